@@ -64,8 +64,9 @@ export async function buildAll({ outdir = join(root, 'dist'), builtAt = Date.now
   const program = async (name, options) =>
     save(`${name}.cjs`, await bundle(`src/bin/${name}.ts`, { ...options, banner }));
 
-  const [box] = await Promise.all([
+  const [box, workspace] = await Promise.all([
     bundle('src/bin/box.ts', inside),
+    bundle('src/bin/workspace.ts', inside),
     ...[...libraries].map(([name, code]) => save(libraryFile(name), asAscii(code))),
     program('cli', beside),
     program('worker', beside),
@@ -84,6 +85,7 @@ export async function buildAll({ outdir = join(root, 'dist'), builtAt = Date.now
   const notices = noticesFor(root, shipped);
   await save(NOTICES_FILE, notices);
   await save('box.cjs', box + asAscii(asComment(notices)));
+  await save('workspace.cjs', workspace + asAscii(asComment(notices)));
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await buildAll();

@@ -1,6 +1,5 @@
 import './plain-schemas.ts';
 import { messageOf } from '../core/errors.ts';
-import { loginEnvironment } from '../platform/login-env.ts';
 import { Machine } from '../platform/machine.ts';
 import { renameProcess } from '../platform/process-name.ts';
 import { boxRuntime } from '../platform/runtime.ts';
@@ -9,14 +8,6 @@ import { boxRuntime } from '../platform/runtime.ts';
 const machine = new Machine(process.env, boxRuntime(__filename));
 const args = process.argv.slice(2);
 renameProcess();
-
-async function serveFiles(): Promise<void> {
-  const { serveWorkspace } = await import('../sync/index.ts');
-  await serveWorkspace(process.stdin, process.stdout, {
-    env: await loginEnvironment(process.env),
-    stateFolder: machine.paths.home,
-  });
-}
 
 const ROLES = new Map<string | undefined, () => Promise<void>>([
   ['__keeper', async () => (await import('../keeper/main.ts')).keeperMain(machine)],
@@ -29,7 +20,8 @@ const ROLES = new Map<string | undefined, () => Promise<void>>([
   ],
   ['__worker', async () => (await import('../worker/start.ts')).startWorker(machine, args.slice(1))],
   ['__bridge', async () => (await import('../client/hosts/bridge.ts')).bridgeMain(machine)],
-  ['__workspace', serveFiles],
+  // For a launcher that an earlier release wrote.
+  ['__workspace', async () => (await import('../sync/box/main.ts')).workspaceMain(process.env)],
 ]);
 
 (ROLES.get(args[0])?.() ?? import('../cli/main.ts').then(({ cliMain }) => cliMain(machine, args))).catch((error) => {

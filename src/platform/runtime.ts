@@ -12,9 +12,10 @@ export interface Runtime {
   env: Record<string, string>;
   /** A keeper from an earlier build is replaced. */
   builtAt: number;
-  /** The one file that a box runs. */
+  /** The file that a box runs, and the one for its end of a copy. */
   boxBundle: string;
-  /** This is that file, so there is no pty owner. */
+  workspaceBundle: string;
+  /** This is a box's file, so there is no pty owner. */
   isBox: boolean;
   /** Where the bundles were when this process started. */
   folder: string;
@@ -41,6 +42,7 @@ export function runtimeIn(folder: string): Runtime {
     env: process.versions.electron ? { ELECTRON_RUN_AS_NODE: '1' } : {},
     builtAt: BUILT_AT,
     boxBundle: join(folder, 'box.cjs'),
+    workspaceBundle: join(folder, 'workspace.cjs'),
     isBox: false,
     folder,
     stamp: stampOf(join(folder, 'keeper.cjs')),
@@ -57,6 +59,7 @@ export function boxRuntime(bundle: string): Runtime {
     env: {},
     builtAt: BUILT_AT,
     boxBundle: bundle,
+    workspaceBundle: join(dirname(bundle), 'workspace.cjs'),
     isBox: true,
     folder: dirname(bundle),
     stamp: stampOf(bundle),

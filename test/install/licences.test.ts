@@ -6,17 +6,22 @@ import { ROOT } from '../../scripts/setup/steps.mjs';
 import { DIST } from '../support/sandbox.ts';
 import { tempFolder } from '../support/temp.ts';
 
-test("the build and the box's file carry the licence of each package that they hold, and of no tool", () => {
+test("the build and the box's files carry the licence of each package that they hold, and of no tool", () => {
   const notices = readFileSync(join(DIST, 'THIRD-PARTY-NOTICES.txt'), 'utf8');
   const names = [...notices.matchAll(/^-{80}\n\n(\S+) \d/gm)].map(([, name]) => name);
   const direct = ['ssh2', 'zod', 'commander', '@xterm/xterm', '@xterm/headless', 'react', 'node-pty', 'plist'];
   expect(names).toEqual(expect.arrayContaining([...direct, 'asn1', 'ajv', 'scheduler', 'shell-escape']));
   expect(names).not.toContain('esbuild');
 
-  const box = readFileSync(join(DIST, 'box.cjs'), 'utf8').replace(/^\/\/ /gm, '');
+  const onBox = ['box.cjs', 'workspace.cjs'].map((name) =>
+    readFileSync(join(DIST, name), 'utf8').replace(/^\/\/ /gm, ''),
+  );
   for (const file of ['LICENSE', 'node_modules/ssh2/LICENSE', 'node_modules/commander/LICENSE']) {
     const licence = readFileSync(join(ROOT, file), 'utf8').trim();
-    expect([notices.includes(licence), box.includes(licence)], file).toEqual([true, true]);
+    expect(
+      [notices, ...onBox].map((text) => text.includes(licence)),
+      file,
+    ).toEqual([true, true, true]);
   }
 });
 

@@ -55,7 +55,7 @@ export class BoxLink {
       for (let tries = 0; found === '' && tries < SILENT_RETRIES; tries++) found = await this.bridge(connection);
       if (typeof found !== 'string' && found.hello.builtAt >= this.runtime.builtAt) return this.compatible(found);
       if (typeof found !== 'string') found.close();
-      await installOnBox(connection, this.runtime.boxBundle, this.name);
+      await installOnBox(connection, this.runtime, this.name);
       const installed = await this.bridge(connection);
       if (typeof installed !== 'string') return this.compatible(installed);
       throw new NightcapError(`The keeper on ${this.name} did not start. ${installed}`.trim());

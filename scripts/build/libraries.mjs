@@ -64,6 +64,12 @@ const ON_DEMAND = {
   'readline/promises': 'createInterface',
 };
 
+/** A box may have a Node from before 20.12. */
+const LACKING_IN_OLD_NODE = {
+  crypto:
+    "export const hash = (name, bytes) => load().hash?.(name, bytes) ?? createHash(name).update(bytes).digest('hex');",
+};
+
 /** Importing a name that is not listed fails the build. */
 export const builtInsOnDemand = {
   name: 'built-ins-on-demand',
@@ -75,7 +81,7 @@ export const builtInsOnDemand = {
         : { path: path.replace('node:', ''), namespace: 'on-demand' },
     );
     bundler.onLoad({ filter: /./, namespace: 'on-demand' }, ({ path }) => ({
-      contents: `let loaded; const load = () => (loaded ??= require('node:${path}'));${ON_DEMAND[path].replace(/\w+/g, 'export const $& = (...args) => load().$&(...args);')}`,
+      contents: `let loaded; const load = () => (loaded ??= require('node:${path}'));${ON_DEMAND[path].replace(/\w+/g, 'export const $& = (...args) => load().$&(...args);')}${LACKING_IN_OLD_NODE[path] ?? ''}`,
     }));
   },
 };

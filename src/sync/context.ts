@@ -22,30 +22,39 @@ export interface SyncContext {
 
 export const copyCancelled = (): NightcapError => new NightcapError('The copy was cancelled.');
 
+export type Count = (bytes: number, files: number) => void;
 export type Advance = (bytes: number, files: number) => Promise<void>;
 
 /** Short, since a history may be on its way through the same thread. */
-const SLICE_MS = 2;
+const SLICE_MS = 0.5;
 const REPORT_EVERY_MS = 100;
 
-/**
- * Counts a phase's work. Small files are several times faster through synchronous calls, so this is also where
- * their loops let other events in and notice a cancellation.
- */
-export function startPhase(context: SyncContext, phase: Progress['phase'], totalBytes = 0, totalFiles = 0): Advance {
+/** Counts a phase's work, and reports it now and then. */
+export function countPhase(context: SyncContext, phase: Progress['phase'], totalBytes = 0, totalFiles = 0): Count {
   const progress = { phase, bytes: 0, totalBytes, files: 0, totalFiles };
-  let pausedAt = performance.now();
-  let reportedAt = pausedAt;
+  let reportedAt = performance.now();
   context.onProgress?.({ ...progress });
-  return async (bytes, files) => {
+  return (bytes, files) => {
     progress.bytes += bytes;
     progress.files += files;
-    const finished = files > 0 && progress.files === totalFiles;
-    if (!finished && performance.now() - pausedAt < SLICE_MS) return;
-    if (finished || pausedAt - reportedAt >= REPORT_EVERY_MS) {
-      context.onProgress?.({ ...progress, totalBytes: totalBytes && Math.max(totalBytes, progress.bytes) });
-      reportedAt = pausedAt;
-    }
+    const isFinished = files > 0 && progress.files === totalFiles;
+    if (!isFinished && performance.now() - reportedAt < REPORT_EVERY_MS) return;
+    context.onProgress?.({ ...progress, totalBytes: totalBytes && Math.max(totalBytes, progress.bytes) });
+    reportedAt = performance.now();
+  };
+}
+
+/**
+ * As `countPhase`. Small files are several times faster through synchronous calls, so this is also where their loops
+ * let other events in and notice a cancellation.
+ */
+export function startPhase(context: SyncContext, phase: Progress['phase'], totalBytes = 0, totalFiles = 0): Advance {
+  const count = countPhase(context, phase, totalBytes, totalFiles);
+  let pausedAt = performance.now();
+  return async (bytes, files) => {
+    count(bytes, files);
+    context.signal?.throwIfAborted();
+    if (performance.now() - pausedAt < SLICE_MS) return;
     await setImmediate();
     context.signal?.throwIfAborted();
     pausedAt = performance.now();

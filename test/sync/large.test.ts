@@ -1,4 +1,4 @@
-import { statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -13,8 +13,8 @@ import { COMMITTED, filesOf, makeWorld, pathWith, read } from './world.ts';
 // The short cuts that only a large project takes.
 
 const MANY = `${COMMITTED}; mkdir many; for n in $(seq 220); do echo $n >many/$n; done
-  printf '$Id$\\nline\\n' >many/converted; echo x >'many/git~1'; chmod 755 many/1; chmod 600 many/2
-  echo 'many/* text eol=crlf ident' >.gitattributes; git -c core.protectNTFS=false add . 2>/dev/null; git commit -qm many
+  printf '$Id$\\nline\\n' >many/converted; chmod 755 many/1; chmod 600 many/2
+  echo 'many/* text eol=crlf ident' >.gitattributes; git add . 2>/dev/null; git commit -qm many
   echo X >many/3; rm many/4; echo staged >many/5; git add many/5 2>/dev/null`;
 
 test.each(['works', 'fails', 'fails the second time'])(
@@ -50,6 +50,56 @@ test('what was checked out ahead from the last commit becomes what the user has'
   expect(w.sh(root, 'git ls-files -sv; ls')).toBe(w.sh(w.project, 'git ls-files -sv; ls'));
   // The large file came once, with the history.
   expect(bytes.up).toBeLessThan(1_200_000);
+});
+
+test('a name that git will not check out arrives, with all the others', async () => {
+  const w = makeWorld(
+    `${MANY}; echo x >'many/git~1'; git -c core.protectNTFS=false add . 2>/dev/null; git commit -qm odd`,
+  );
+  expect(filesOf((await w.send()).root)).toEqual(filesOf(w.project));
+});
+
+test.each(['022', '077', '002'])('files and folders keep their modes on a box whose umask is %s', async (umask) => {
+  const w = makeWorld(`${COMMITTED}; mkdir private shared; echo 1 | tee private/f shared/f run >/dev/null
+    chmod 700 private; chmod 775 shared; chmod 664 shared/f; chmod 755 run; git add .; git commit -qm modes`);
+  const { root } = await w.send({}, w.connectToProcess(`umask ${umask}`).channel);
+  const modesIn = (folder) => ['private', 'shared', 'src'].map((name) => statSync(join(folder, name)).mode);
+  expect([filesOf(root), modesIn(root)]).toEqual([filesOf(w.project), modesIn(w.project)]);
+});
+
+test('the index stays out of a first copy only while it is that of the last commit', async () => {
+  const sendAfter = async (script) => {
+    const w = makeWorld(`${COMMITTED}; mkdir many; for n in $(seq 220); do echo $n >many/$n; done
+      git add .; git commit -qm many; echo edit >many/1; ${script}`);
+    const { channel, bytes } = w.connect();
+    const first = await w.send({}, channel);
+    expect(w.sh(first.root, 'git ls-files -sv')).toBe(w.sh(w.project, 'git ls-files -sv'));
+    // Both ends have recorded all of it, or the next pass would not know what to take out.
+    w.sh(w.project, 'git rm -q many/2');
+    await w.send({ after: first });
+    expect(w.stateOf(first.root)).toEqual(w.stateOf(w.project));
+    return bytes.up;
+  };
+  const twentyBytesForEachId = 220 * 20;
+  const withNothingStaged = await sendAfter('');
+  expect(await sendAfter('git update-index --assume-unchanged b')).toBeGreaterThan(
+    withNothingStaged + twentyBytesForEachId,
+  );
+});
+
+test('hashes are saved once the channel closes, also after a refusal', async () => {
+  const w = makeWorld();
+  const saved = join(w.laptop.stateFolder, 'transfer/hashes');
+  const { channel, end } = w.connect();
+  await w.send({}, channel);
+  expect(existsSync(saved)).toBe(false);
+  await end();
+  expect(readdirSync(saved)).toHaveLength(1);
+
+  rmSync(saved, { recursive: true });
+  w.sh(w.project, 'git rev-parse HEAD >.git/MERGE_HEAD');
+  await expect(w.send()).rejects.toThrow('A merge is in progress');
+  expect(readdirSync(saved)).toHaveLength(1);
 });
 
 test('a later pass sees an edit that keeps the size and the date, and a change to the index', async () => {

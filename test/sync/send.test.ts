@@ -1,10 +1,8 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
-import { inspectWorkspace, WorkspaceChannel } from '../../src/sync/index.ts';
+import { inspectWorkspace } from '../../src/sync/index.ts';
 import { COMMITTED, filesOf, makeWorld, read } from './world.ts';
 
 const DIRTY = `${COMMITTED}; git tag -a v1 -m v1; git tag light; git checkout -qb topic; echo 2 >>a; git commit -qam two
@@ -67,18 +65,7 @@ test.each([
 
 test('the bundled box end serves both passes in a child process, after a banner', async () => {
   const w = makeWorld(`${DIRTY}; head -c 5000000 /dev/urandom >big`);
-  const outfile = join(w.top, 'box.cjs');
-  buildSync({
-    entryPoints: [join(import.meta.dirname, 'box-main.ts')],
-    outfile,
-    bundle: true,
-    platform: 'node',
-    target: 'node18',
-  });
-  const child = spawn('/bin/sh', ['-c', 'printf "Welcome!\\n> "; exec node "$@"', 'sh', outfile, w.box.stateFolder], {
-    env: w.box.env,
-  });
-  const channel = new WorkspaceChannel(child.stdout, child.stdin);
+  const { channel, child } = w.connectToProcess('printf "Welcome!\\n> "');
   const progress = [];
   try {
     const first = await w.send({ onProgress: (step) => progress.push(step) }, channel);

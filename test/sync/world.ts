@@ -1,8 +1,10 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough, Transform } from 'node:stream';
+import { buildSync } from 'esbuild';
 import { onTestFinished } from 'vitest';
 import * as workspace from '../../src/sync/index.ts';
 import { TEST_PATH, tempFolder } from '../support/temp.ts';
@@ -84,6 +86,22 @@ export function makeWorld(script = COMMITTED) {
     return { channel, bytes, end };
   }
 
+  /** The box's end as a bundle, in a process of its own that a shell starts after `script`. */
+  function connectToProcess(script) {
+    const outfile = join(top, 'box.cjs');
+    const entryPoints = [join(import.meta.dirname, 'box-main.ts')];
+    buildSync({ entryPoints, outfile, bundle: true, platform: 'node', target: 'node18' });
+    const args = ['-c', `${script}; exec node "$@"`, 'sh', outfile, box.stateFolder];
+    const child = spawn('/bin/sh', args, { env: box.env });
+    const channel = new workspace.WorkspaceChannel(child.stdout, child.stdin);
+    const closed = once(child, 'close');
+    onTestFinished(async () => {
+      channel.close();
+      await closed;
+    });
+    return { channel, child };
+  }
+
   const back = (sent, more) => ({
     ...laptop,
     folder: project,
@@ -100,6 +118,7 @@ export function makeWorld(script = COMMITTED) {
     machine,
     sh,
     connect,
+    connectToProcess,
     send: (more = {}, channel = connect().channel) =>
       workspace.sendWorkspace(channel, { ...laptop, folder: project, ...more }),
     pull: (sent, more = {}, channel = connect().channel) => workspace.bringBack(channel, back(sent, more)),

@@ -1,22 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { NightcapError } from '../../core/errors.ts';
+import { numbered } from '../../core/text/slug.ts';
 import type { SyncContext } from '../context.ts';
 import { findOutside, isWorkedIn, marksFor } from '../leftovers/find.ts';
 import { type Ledger, readLedger, writeLedger } from '../leftovers/ledger.ts';
 import { makeWay } from '../leftovers/make-way.ts';
 import { isKind } from '../state/changes.ts';
 import { type Inventory, patched, pathsOf, unpacked } from '../state/inventory.ts';
+import { prepareInventoryRecord } from '../state/inventory-record.ts';
 import { withLock } from '../state/lock.ts';
 import { workIn } from '../state/merge.ts';
 import { isProjectPath, statOf } from '../state/paths.ts';
-import { numbered, writeRecord } from '../state/records.ts';
+import { writeRecord } from '../state/records.ts';
 import { type Scan, scan, unfinishedIn } from '../state/scan.ts';
 import { Draft } from '../transfer/draft.ts';
 import { gather } from '../transfer/gather.ts';
 import { wireSource } from '../transfer/source.ts';
 import { Store } from '../transfer/store.ts';
 import { write } from '../transfer/write.ts';
+import { digestOfIndex } from '../wire/known-index.ts';
 import { hear, type MessageOf, say } from '../wire/messages.ts';
 import { validate, validPatch } from '../wire/validate.ts';
 import { garbled, type Wire } from '../wire/wire.ts';
@@ -96,6 +99,17 @@ async function settledBeforeRun(context: SyncContext, root: string, sent: Invent
   return ledger.preparing ? marksFor(await findOutside(context, root, sent)) : ledger.settled;
 }
 
+function inventoryIn(
+  { relative, omitsIndex, delta }: MessageOf<'snapshot'>,
+  sent: Inventory,
+  guessed?: Inventory,
+): Inventory {
+  if (relative) return validPatch(sent, delta);
+  if (!omitsIndex) return validate(unpacked(delta));
+  if (!guessed) throw garbled();
+  return validate(patched(guessed, delta), guessed);
+}
+
 const draftOf = (root: string, headStart?: Draft): Draft => (headStart?.root === root ? headStart : new Draft(root));
 
 /** The box's side of one pass of a send. */
@@ -114,11 +128,18 @@ export async function receiveProject(
   const last = readBoxRecord(context, first);
 
   const askedAt = Date.now();
-  await say(wire, { type: 'holding', root: first, id: last.id, guardsFilters: true });
+  const guessed = await headStart?.guessedIndex();
+  await say(wire, {
+    type: 'holding',
+    root: first,
+    id: last.id,
+    guardsFilters: true,
+    index: guessed && digestOfIndex(guessed),
+  });
   const { sent } = last;
   const settledSoFar = continued && !preparing ? await settledBeforeRun(context, first, sent) : [];
   const offer = await hear(wire, 'snapshot');
-  const incoming = offer.relative ? validPatch(sent, offer.delta) : validate(unpacked(offer.delta));
+  const incoming = inventoryIn(offer, sent, guessed);
   const busy = new Set(offer.busy.map((folder) => projectOf(context, folder)));
 
   // The lock is never held while waiting for the laptop, which may have gone silent. The newest claim wins.
@@ -146,6 +167,7 @@ export async function receiveProject(
   const unlikeStaged = offer.unlikeStaged && new Set(offer.unlikeStaged);
   const filters = { repos: offer.filters, unfiltered: request.unfiltered };
   const transfer = { context, store, root, from, to: incoming, trusted: true, filters, draft, unlikeStaged };
+  if (headStart) prepareInventoryRecord(incoming);
   try {
     const corrections = await gather(transfer, wireSource(wire), seed);
     const to = patched(incoming, corrections);

@@ -1,5 +1,5 @@
+import { numbered } from '../../core/text/slug.ts';
 import { folded, toRaw, toText } from '../state/paths.ts';
-import { numbered } from '../state/records.ts';
 import { checkedOutBranches, readRefs } from './read.ts';
 import { flushing, type Repo } from './repo.ts';
 import { keep, updateRefs } from './write.ts';

@@ -13,9 +13,6 @@ export interface IndexEntry {
   flags: string;
 }
 
-/** One entry at stage 0 without flags, as nearly every path has. */
-export const isPlain = (value: string): boolean => value.endsWith(' 0 ') && !value.includes('\n');
-
 /** Reads a path's value in an inventory. */
 export function indexEntriesOf(value: string | null | undefined): IndexEntry[] {
   if (!value) return [];

@@ -44,12 +44,12 @@ function flagsOfTag(tag: string): string {
   return tag >= 'a' ? skips + FLAGS.assumeUnchanged : skips;
 }
 
-/** Each path's value in an inventory. */
-export async function readIndex(repo: Repo, format: string): Promise<Map<string, string>> {
+/** Each path, with its value in an inventory. */
+export async function readIndex(repo: Repo, format: string): Promise<{ path: string; value: string }[]> {
   const listing = await repo.raw(['ls-files', '--stage', '-v', '-z']);
   const emptyFile = `${emptyObject(format, 'blob')} 0`;
   const added = listing.includes(emptyFile) ? await reallyAdded(repo, format) : new Set();
-  const index = new Map<string, string>();
+  const index: { path: string; value: string }[] = [];
   for (const line of linesOf(listing, '\0')) {
     // `<tag> <mode> <id> <stage>`, a tab, and the path.
     const tab = line.indexOf('\t');
@@ -57,7 +57,10 @@ export async function readIndex(repo: Repo, format: string): Promise<Map<string,
     const path = line.slice(tab + 1);
     const intent = entry.endsWith(emptyFile) && !added.has(path) ? FLAGS.intentToAdd : '';
     const value = `${entry} ${flagsOfTag(line.charAt(0))}${intent}`;
-    index.set(path, index.has(path) ? `${index.get(path)}\n${value}` : value);
+    // The sides of a conflict follow each other.
+    const previous = index.at(-1);
+    if (previous?.path === path) previous.value += `\n${value}`;
+    else index.push({ path, value });
   }
   return index;
 }

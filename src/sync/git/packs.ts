@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { open, writeFile } from 'node:fs/promises';
+import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { KB, MB } from '../../core/limits.ts';
@@ -33,7 +32,7 @@ export interface Pack {
   objects: AsyncIterable<Buffer> | Iterable<Buffer>;
 }
 
-async function historyBytes(repo: Repo): Promise<number> {
+export async function historyBytes(repo: Repo): Promise<number> {
   const counts = await repo.raw(['count-objects', '-v']);
   // Objects that are borrowed from another repository are not counted, and can be any number.
   if (/^alternate/m.test(counts)) return Number.POSITIVE_INFINITY;
@@ -48,13 +47,21 @@ async function* streamPack(repo: Repo, revisions: string): AsyncGenerator<Buffer
   await finished;
 }
 
-/** The repository's own packs are never sent as they are: they may hold what was amended away. */
-export async function withPack(repo: Repo, request: PackRequest, use: (pack: Pack) => Promise<void>): Promise<void> {
+/**
+ * The repository's own packs are never sent as they are: they may hold what was amended away. `bytes` is its
+ * `historyBytes`, where that has been asked already.
+ */
+export async function withPack(
+  repo: Repo,
+  request: PackRequest,
+  use: (pack: Pack) => Promise<void>,
+  bytes?: number,
+): Promise<void> {
   const haves = (await presentIn(repo, request.haves)).map((id) => `^${id}`);
   const shallow = (await presentIn(repo, request.shallow)).map((id) => `--shallow ${id}`);
   const revisions = joined([...shallow, ...request.wants, ...haves]);
   const streamed = { index: [], objects: streamPack(repo, revisions) };
-  if (!request.indexed || (await historyBytes(repo)) > MAX_INDEXED_BYTES) return use(streamed);
+  if (!request.indexed || (bytes ?? (await historyBytes(repo))) > MAX_INDEXED_BYTES) return use(streamed);
   await withScratch(repo.context, async (folder) => {
     // Git drafts a pack in its object folder, and the user's is not ours to write to.
     mkdirSync(join(folder, 'info'));
@@ -66,6 +73,16 @@ export async function withPack(repo: Repo, request: PackRequest, use: (pack: Pac
     // pack.packSizeLimit can split it.
     await use(names.length === 1 ? { index: chunksOf(`${base}.idx`), objects: chunksOf(`${base}.pack`) } : streamed);
   });
+}
+
+async function saveChunks(file: string, chunks: Pack['objects']): Promise<void> {
+  const descriptor = openSync(file, 'wx', 0o444);
+  try {
+    for await (const chunk of chunks) writeFileSync(descriptor, chunk);
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
 }
 
 /** Git sees a pack whole or not at all. */
@@ -82,10 +99,7 @@ export async function storePack(repo: Repo, pack: Pack, inspect: boolean): Promi
       ['pack', pack.objects],
       ['idx', index],
     ] as const) {
-      const file = await open(draft, 'wx', 0o444);
-      await writeFile(file, chunks)
-        .then(() => file.sync())
-        .finally(() => file.close());
+      await saveChunks(draft, chunks);
       renameSync(draft, join(folder, `pack-${name}.${extension}`));
     }
   } finally {

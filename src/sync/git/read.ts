@@ -83,7 +83,7 @@ async function indexEntries(repo: Repo, path: string, format: string): Promise<I
   const recalled = stamp && memory?.recall<IndexEntries>(repo.gitDir, stamp);
   if (recalled) return recalled;
   const read: IndexEntries = { names: [], entries: [] };
-  for (const [name, value] of await readIndex(repo, format)) {
+  for (const { path: name, value } of await readIndex(repo, format)) {
     read.names.push(name);
     read.entries.push([keyOf('index', path, name), value]);
   }

@@ -27,15 +27,20 @@ export async function keep(repo: Repo, ids: string[]): Promise<void> {
   );
 }
 
+async function keepTipsOf(repo: Repo, names: string[]): Promise<void> {
+  if (names.length === 0) return;
+  const current = await readRefs(repo);
+  const tips = names.flatMap((name) => current.get(name) ?? []);
+  await keep(repo, tips);
+}
+
 async function writeRefs(repo: Repo, changes: [string, string | null][]): Promise<void> {
   if (changes.length === 0) return;
-  const current = await readRefs(repo);
   const deleted = changes.filter(([, value]) => value === null).map(([name]) => name);
   // A branch that moves leaves its old commit in its reflog. Tags and deleted branches have none.
   const tags = changes.map(([name]) => name).filter((name) => name.startsWith('refs/tags/'));
   const deletedBranches = deleted.filter((name) => name.startsWith('refs/heads/'));
-  const dropped = [...tags, ...deletedBranches].flatMap((name) => current.get(name) ?? []);
-  await keep(repo, dropped);
+  await keepTipsOf(repo, [...tags, ...deletedBranches]);
 
   // Separate steps, since git refuses to swap `a` for `a/b`, or to set HEAD and its branch, in one.
   const deletions = deleted.map((name) => `delete ${name}`);

@@ -1,4 +1,5 @@
 import { realpathSync } from 'node:fs';
+import { slugOf } from '../../core/text/slug.ts';
 import { publishBranch } from '../git/branch.ts';
 import { flushing, type Repo } from '../git/repo.ts';
 import { keep, keptRef } from '../git/write.ts';
@@ -16,7 +17,7 @@ import {
   select,
 } from '../state/inventory.ts';
 import { toText } from '../state/paths.ts';
-import { shortHash, slugOf } from '../state/records.ts';
+import { shortHash } from '../state/records.ts';
 import { gather } from '../transfer/gather.ts';
 import { receivingRepo } from '../transfer/transfer.ts';
 import { OBJECT_ID } from '../wire/validate.ts';

@@ -1,8 +1,8 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { NightcapError } from '../../core/errors.ts';
+import { numbered } from '../../core/text/slug.ts';
 import { patched } from '../state/inventory.ts';
 import { statOf, toRaw } from '../state/paths.ts';
-import { numbered } from '../state/records.ts';
 import type { Scan } from '../state/scan.ts';
 import { gather } from '../transfer/gather.ts';
 import type { Transfer } from '../transfer/transfer.ts';

@@ -1,6 +1,7 @@
 import { basename, isAbsolute, join, relative } from 'node:path';
 import { NightcapError } from '../../core/errors.ts';
 import { ALL_LEFTOVERS, type Fetched, type Remains } from '../../core/model/leftovers.ts';
+import { numbered, slugOf } from '../../core/text/slug.ts';
 import type { SyncContext } from '../context.ts';
 import {
   contentOf,
@@ -14,7 +15,7 @@ import {
 } from '../state/inventory.ts';
 import { withLock } from '../state/lock.ts';
 import { isWithin, statOf, toText } from '../state/paths.ts';
-import { numbered, shortHash, slugOf } from '../state/records.ts';
+import { shortHash } from '../state/records.ts';
 import { scan } from '../state/scan.ts';
 import { readPaths } from '../state/some-paths.ts';
 import { gather } from '../transfer/gather.ts';

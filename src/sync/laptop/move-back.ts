@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { slugOf } from '../state/records.ts';
+import { slugOf } from '../../core/text/slug.ts';
 import type { WorkspaceChannel } from './channel.ts';
 import { type FetchOptions, withFetch } from './fetch.ts';
 import { land } from './land.ts';

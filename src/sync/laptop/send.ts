@@ -1,20 +1,23 @@
 import { basename, join, relative, resolve } from 'node:path';
 import { NightcapError } from '../../core/errors.ts';
+import { slugOf } from '../../core/text/slug.ts';
 import { listOf } from '../../core/words/format.ts';
 import { mainCheckoutOf } from '../../platform/main-checkout.ts';
-import type { SyncContext } from '../context.ts';
+import type { Progress, SyncContext } from '../context.ts';
 import { findFilters, type RepoFilters } from '../git/filters.ts';
 import { addUserExcludes } from '../git/user-files.ts';
 import { isKind } from '../state/changes.ts';
 import { blobIn, deltaOf, keyOf, patched, pathsOf } from '../state/inventory.ts';
+import { prepareInventoryRecord } from '../state/inventory-record.ts';
 import { Memory } from '../state/memory.ts';
 import { below, folded, isProjectPath, onDisk, statOf, toRaw, toText } from '../state/paths.ts';
-import { machineId, shortHash, slugOf } from '../state/records.ts';
+import { machineId, shortHash } from '../state/records.ts';
 import { type Scan, scan, unfinishedIn } from '../state/scan.ts';
 import { serveContent } from '../transfer/source.ts';
+import { withoutKnownIndex } from '../wire/known-index.ts';
 import { hear, say } from '../wire/messages.ts';
 import type { WorkspaceChannel } from './channel.ts';
-import { giveHeadStart } from './head-start.ts';
+import { beginHeadStart } from './head-start.ts';
 import { locateProject } from './inspect.ts';
 import { readPairing, runsOnTheirWay, writePairing } from './records.ts';
 
@@ -101,8 +104,11 @@ export function sendWorkspace(channel: WorkspaceChannel, options: SendOptions): 
     // The run is stopped during a later pass, so the box does its own reading at the same time.
     const settledSubfolder = after && toRaw(relative(after.root, after.cwd));
     if (settledSubfolder !== undefined) await announce(settledSubfolder);
-    const headStart = repo && !after ? giveHeadStart(wire, repo, project, run) : undefined;
-    const [now] = await Promise.all([scan(context, root, { include, leavesHashesUnsaved: true }), headStart]);
+    const headStart = repo && !after ? await beginHeadStart(wire, repo, { project, run }) : null;
+    // Of two phases at once, the user sees the one that can tell how far it is.
+    const onProgress = (progress: Progress): void => void (headStart?.isSending || context.onProgress?.(progress));
+    const scanning = scan({ ...context, onProgress }, root, { include, savesHashesAt: wire.signal });
+    const [now] = await Promise.all([scanning, headStart?.ended]);
     const subfolder = settledSubfolder ?? spelledAsSent(now, toRaw(onThisDisk));
     const unfinished = unfinishedIn(now);
     if (unfinished) throw new NightcapError(unfinished, 'refused');
@@ -116,17 +122,12 @@ export function sendWorkspace(channel: WorkspaceChannel, options: SendOptions): 
     // In this order, a run that arrives meanwhile is in one list or the other.
     const expected = await runsOnTheirWay(context).read();
     const busy = await options.busy?.();
-    await say(wire, {
-      type: 'snapshot',
-      relative: !!shared,
-      delta: shared ? deltaOf(shared, now.inventory) : [...now.inventory],
-      unlikeStaged: shared ? undefined : unlikeStaged(now),
-      filters,
-      expected,
-      busy,
-    });
+    const entries = shared
+      ? { delta: deltaOf(shared, now.inventory) }
+      : { ...withoutKnownIndex(now.inventory, holding.index), unlikeStaged: unlikeStaged(now) };
+    await say(wire, { type: 'snapshot', relative: !!shared, ...entries, filters, expected, busy });
     await wire.drained();
-    now.hashes?.save(now.inventory);
+    if (!after) prepareInventoryRecord(now.inventory);
     const written = await serveContent(context, wire, now, 'written');
 
     const corrections = written.corrections.filter(([key]) => isKind(key, 'file', 'lfs') && now.inventory.has(key));

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, hash as hashOf } from 'node:crypto';
 import { closeSync, constants, fstatSync, openSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 import type { Advance } from '../context.ts';
@@ -73,7 +73,9 @@ export interface Hashed {
   blob?: string;
 }
 
-const smallFile = Buffer.allocUnsafe(CHUNK_BYTES);
+/** Git hashes a header and then the bytes, so a file is read to a place that leaves room for one. */
+const HEADER_ROOM = 16;
+const smallFile = Buffer.allocUnsafe(HEADER_ROOM + CHUNK_BYTES);
 
 /** The quick way to a value, for most of a project's files. Undefined for any other, and for one that is changing. */
 export function hashSmallFile(path: string | Buffer, stats: Stats): Hashed | undefined {
@@ -81,16 +83,19 @@ export function hashSmallFile(path: string | Buffer, stats: Stats): Hashed | und
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, READ_FLAGS);
-    if (readSync(descriptor, smallFile, 0, CHUNK_BYTES, null) !== stats.size) return undefined;
+    if (readSync(descriptor, smallFile, HEADER_ROOM, CHUNK_BYTES, null) !== stats.size) return undefined;
   } catch {
     // `readValue` tells a file that has gone from one that cannot be read.
     return undefined;
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
-  const bytes = smallFile.subarray(0, stats.size);
+  const header = `blob ${stats.size}\0`;
+  const start = HEADER_ROOM - header.length;
+  const end = HEADER_ROOM + stats.size;
+  smallFile.write(header, start, 'latin1');
   return {
-    value: fileValue(stats, createHash('sha256').update(bytes).digest('hex'), stats.size),
-    blob: createHash('sha1').update(`blob ${stats.size}\0`).update(bytes).digest('hex'),
+    value: fileValue(stats, hashOf('sha256', smallFile.subarray(HEADER_ROOM, end)), stats.size),
+    blob: hashOf('sha1', smallFile.subarray(start, end)),
   };
 }

@@ -67,7 +67,11 @@ export class Hashes {
     const rows: Row[] = [];
     for (const [path, { key, ino, size, mtimeMs, ctimeMs, value, blob }] of this.known)
       if (inventory.has(key)) rows.push([path, [ino, size, mtimeMs, ctimeMs, value, blob]]);
-    writeCache(this.file, rows);
+    try {
+      writeCache(this.file, rows);
+    } catch {
+      // Without it, the next scan only takes longer.
+    }
   }
 }
 

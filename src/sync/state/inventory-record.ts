@@ -4,7 +4,7 @@ import type { SyncContext } from '../context.ts';
 import { stampOf } from './content.ts';
 import { type Delta, deltaOf, type Inventory, patched, unpacked } from './inventory.ts';
 import { statOf } from './paths.ts';
-import { readRecord, writeRecord } from './records.ts';
+import { readRecord, writeRecordWith } from './records.ts';
 
 // A record that holds the inventory last sent. For a large project that is tens of megabytes, so a small change to it
 // goes into a second file, the amendment, which counts only for the edition of the record that it names.
@@ -39,8 +39,16 @@ function load({ memory }: SyncContext, file: string, onto?: Loaded): Loaded | un
   return loaded;
 }
 
-function save({ memory }: SyncContext, file: string, saved: Loaded, entries: Delta): void {
-  writeRecord<Stored>(file, { ...saved.record, edition: saved.edition, sent: entries });
+/** The JSON of an inventory's entries. */
+const prepared = new WeakMap<Inventory, string>();
+
+/** Does the slow part of writing a record with `inventory` beforehand, for a process that is about to wait anyway. */
+export function prepareInventoryRecord(inventory: Inventory): void {
+  prepared.set(inventory, JSON.stringify([...inventory]));
+}
+
+function save({ memory }: SyncContext, file: string, saved: Loaded, entriesJson: string): void {
+  writeRecordWith(file, { ...saved.record, edition: saved.edition, sent: undefined }, 'sent', entriesJson);
   const stats = statOf(file);
   if (stats) memory?.keep(file, saved, stampOf(stats));
 }
@@ -63,9 +71,10 @@ export function writeInventoryRecord<Content extends WithInventory>(
   const whole = stats && context.memory?.recall<Loaded>(file, stampOf(stats));
   const changes = whole?.edition ? deltaOf(whole.record.sent, record.sent) : undefined;
   if (changes && changes.length <= MAX_AMENDED_ENTRIES) {
-    save(context, amendmentOf(file), { edition: whole?.edition, record }, changes);
+    save(context, amendmentOf(file), { edition: whole?.edition, record }, JSON.stringify(changes));
     return;
   }
-  save(context, file, { edition: randomUUID(), record }, [...record.sent]);
+  save(context, file, { edition: randomUUID(), record }, prepared.get(record.sent) ?? JSON.stringify([...record.sent]));
+  prepared.delete(record.sent);
   rmSync(amendmentOf(file), { force: true });
 }

@@ -95,6 +95,12 @@ export function patched(inventory: Inventory, delta: Delta): Inventory {
 export const unpacked = (delta: Delta): Inventory => patched(new Map(), delta);
 export const isFolder = (value: string | null | undefined): boolean => value?.startsWith('folder ') ?? false;
 
+/** For a value that has been validated. Only a regular file's begins with a mode. */
+export const isRegularFile = (value: string): boolean => /^\d/.test(value);
+
+/** A regular file's mode, in octal. */
+export const modeIn = (value: string): string => value.slice(0, value.indexOf(' '));
+
 export const FILE_VALUE = /^([0-7]{1,3}) ([0-9a-f]{64}) (\d{1,15})$/;
 
 /** Undefined unless the value stands for a regular file. */

@@ -30,6 +30,12 @@ export function writeRecord<Content>(file: string, content: Content): void {
   saveFile(file, JSON.stringify({ version: VERSION, content }));
 }
 
+/** As `writeRecord`, with one more field that is JSON already. `content` must have a field of its own. */
+export function writeRecordWith<Content>(file: string, content: Content, name: string, json: string): void {
+  const unclosed = JSON.stringify({ version: VERSION, content }).slice(0, -'}}'.length);
+  saveFile(file, `${unclosed},${JSON.stringify(name)}:${json}}}`);
+}
+
 /** A record that only saves time, and so is not worth waiting for the disk. */
 export function writeCache<Content>(file: string, content: Content): void {
   replaceFile(file, JSON.stringify({ version: VERSION, content }));
@@ -41,5 +47,3 @@ export function machineId(context: SyncContext): string {
   if (!existsSync(file)) writeRecord(file, id);
   return id;
 }
-
-export { numbered, slugOf } from '../../core/text/slug.ts';

@@ -24,12 +24,12 @@ export interface ScanOptions {
   also?: Iterable<string>;
   /** Paths to take even if ignored, with all that is below them. */
   include?: Iterable<string>;
-  /** The caller saves them, once nobody is waiting for it. */
-  leavesHashesUnsaved?: boolean;
+  /** The hashes are saved when this aborts, and not at once: only a later copy needs them. */
+  savesHashesAt?: AbortSignal;
 }
 
 /** Between two looks at the clock. */
-const FILES_AT_A_TIME = 50;
+const FILES_AT_A_TIME = 15;
 
 function namesIn(folder: string | Buffer): string[] {
   try {
@@ -146,9 +146,11 @@ class Scanner implements Scan {
 export async function scan(context: SyncContext, root: string, options: ScanOptions = {}): Promise<Scan> {
   if (!statOf(root)) return { root, inventory: new Map(), repos: new Map(), ignored: new Set() };
   const scanner = new Scanner(context, root);
-  await scanner.run(options);
   const { inventory, repos, ignored, hashes } = scanner;
-  if (!options.leavesHashesUnsaved) hashes.save(inventory);
+  const save = (): void => hashes.save(inventory);
+  await scanner.run(options);
+  if (options.savesHashesAt) options.savesHashesAt.addEventListener('abort', save);
+  else save();
   return { root, inventory, repos, ignored, hashes };
 }
 

@@ -1,18 +1,28 @@
 import { randomUUID } from 'node:crypto';
-import { chmodSync, mkdirSync, renameSync, rmdirSync, statSync, unlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
 import type { Sink } from '../git/blobs.ts';
 import type { Repo } from '../git/repo.ts';
-import { fileKey, type Inventory, keyOf } from '../state/inventory.ts';
-import { onDisk, parentOf } from '../state/paths.ts';
-import { type Blobs, checkOut } from './check-out.ts';
-import { blobsIn, rightGuesses, WRONGLY_STAGED } from './guess.ts';
+import { readValue } from '../state/content.ts';
+import { contentOf, type Delta, deltaOf, fileKey, type Inventory, modeIn } from '../state/inventory.ts';
+import { onDisk, parentOf, statOf } from '../state/paths.ts';
+import { checkOut } from './check-out.ts';
+import { type Guess, noGuess, writeGuess } from './guess.ts';
 import { newFile } from './new-file.ts';
+import { type Modes, sortGuess } from './sort-guess.ts';
 
 /** Below this, starting git takes longer than writing the files. */
 const FILES_WORTH_A_CHECKOUT = 200;
+
+/** A file with its key and value in an inventory, and the blob that has its bytes. */
+interface StagedFile {
+  path: string;
+  key: string;
+  value: string;
+  blob: string;
+}
 
 /**
  * A folder that does not exist yet, filled under another name and renamed as a whole. That spares each file its way
@@ -20,16 +30,18 @@ const FILES_WORTH_A_CHECKOUT = 200;
  */
 export class Draft {
   /** The files that it holds, as they are wanted, and the index that came with a guess. */
-  readonly held: Inventory = new Map();
+  held: Inventory = new Map();
   /** The top repository has an index already, which is as `held` says. */
   hasIndex = false;
   private readonly attempts: string;
   private readonly folder: string;
   private readonly made = new Set<string>();
-  private modeOfNewFiles = '';
+  private modes: Modes = { plain: '', executable: '' };
   /** What git writes before it is known which files are wanted. */
-  private guessed: Promise<Blobs> = Promise.resolve(new Map());
-  private guessesWritten: Promise<string[]> = Promise.resolve([]);
+  private guess: Promise<Guess> = Promise.resolve(noGuess());
+  private isGuessWritten = Promise.resolve(false);
+
+  private lacking: { wanted: Inventory; changes: Delta } | undefined;
 
   constructor(readonly root: string) {
     this.attempts = join(dirname(root), `.${basename(root)}.drafts`);
@@ -38,59 +50,92 @@ export class Draft {
 
   /** Begins to write a commit's files, most of which will be wanted. `keepRightGuesses` has to follow. */
   guessFrom(repo: Repo, commit: string): void {
-    this.guessed = blobsIn(repo, commit);
-    this.guessesWritten = this.guessed.then((blobs) => this.write(repo, blobs, join(repo.gitDir, 'index')));
-    // Its failure is met when it is awaited.
-    this.guessesWritten.catch(() => {});
+    this.guess = new Promise((onListed) => {
+      this.isGuessWritten = this.letGitWrite(() => writeGuess(repo, this.folder, commit, onListed));
+      // A failure is met where the writing is awaited.
+      const onEnded = (): void => onListed(noGuess());
+      this.isGuessWritten.then(onEnded, onEnded);
+    });
+  }
+
+  /** The entries of the guessed commit, as those of an index. */
+  async guessedIndex(): Promise<Inventory> {
+    return (await this.guess).index;
   }
 
   /** Takes the guessed files that are as `wanted` has them, and removes the others. */
   async keepRightGuesses(wanted: Inventory, unlikeStaged: Set<string> | undefined): Promise<void> {
-    const right = rightGuesses(await this.guessed, wanted, unlikeStaged);
-    for (const path of await this.guessesWritten) {
-      const guess = right.get(path);
-      if (guess) this.hold(path, guess.value);
-      else this.remove(path);
-      // Git has staged them all as not executable.
-      if (guess?.staged.startsWith('100644')) this.held.set(guess.indexKey, guess.staged);
-      else this.held.set(keyOf('index', '', path), WRONGLY_STAGED);
-      this.hasIndex = true;
+    const { exact, inexact } = sortGuess(await this.guess, wanted, unlikeStaged, this.modes);
+    this.held = exact;
+    // This much can be done while git is still writing.
+    this.changesTo(wanted);
+    this.hasIndex = await this.isGuessWritten;
+    if (!this.hasIndex) return this.forgetEntries();
+    for (const file of inexact) {
+      const isRight = file.hasRightBytes || (await this.hasBytesOf(file.path, file.value));
+      if (isRight) this.hold(file, file.writtenMode);
+      else this.remove(file.path);
     }
+  }
+
+  /** What it still lacks. That only shrinks, so a whole project is compared just once. */
+  changesTo(wanted: Inventory): Delta {
+    const earlier = this.lacking?.wanted === wanted ? this.lacking.changes : deltaOf(this.held, wanted);
+    const changes = earlier.filter(([key, value]) => this.held.get(key) !== value);
+    this.lacking = { wanted, changes };
+    return changes;
   }
 
   /** Takes from `repo` files that equal their blob. Any that it fails at are still missing. */
-  async checkOut(repo: Repo, files: { path: string; blob: string; value: string }[]): Promise<void> {
-    const written = new Set(await this.write(repo, new Map(files.map(({ path, blob }) => [path, blob]))));
-    for (const { path, value } of files) if (written.has(path)) this.hold(path, value);
+  async checkOut(repo: Repo, files: StagedFile[]): Promise<void> {
+    if (files.length < FILES_WORTH_A_CHECKOUT) return;
+    await this.letGitWrite(async () => {
+      const written = new Set(await checkOut(repo, this.folder, files));
+      for (const file of files) if (written.has(file.path)) this.hold(file, this.modes.plain);
+    });
   }
 
-  private async write(repo: Repo, blobs: Blobs, index?: string): Promise<string[]> {
-    if (blobs.size < FILES_WORTH_A_CHECKOUT) return [];
+  /** False if git failed. The draft is empty then. */
+  private async letGitWrite(write: () => Promise<void>): Promise<boolean> {
     mkdirSync(this.folder, { recursive: true });
     this.made.add('');
-    // Both are what the umask leaves.
-    this.modeOfNewFiles = (statSync(this.folder).mode & 0o666).toString(8);
+    const { mode } = statSync(this.folder);
+    this.modes = { plain: (mode & 0o666).toString(8), executable: (mode & 0o777).toString(8) };
     try {
-      return await checkOut(repo, this.folder, blobs, index);
+      await write();
+      return true;
     } catch {
       // The other way meets a lasting fault again, and names it.
       await rm(this.folder, { recursive: true, force: true });
-      this.held.clear();
-      this.hasIndex = false;
       this.made.clear();
-      return [];
+      this.forgetEntries();
+      return false;
     }
   }
 
-  private hold(path: string, value: string): void {
-    const mode = value.slice(0, value.indexOf(' '));
-    if (mode !== this.modeOfNewFiles) chmodSync(onDisk(this.folder, path), Number.parseInt(mode, 8));
-    this.held.set(fileKey(path), value);
+  private forgetEntries(): void {
+    this.held.clear();
+    this.lacking = undefined;
+    this.hasIndex = false;
+  }
+
+  private async hasBytesOf(path: string, value: string): Promise<boolean> {
+    const content = contentOf(value);
+    const file = onDisk(this.folder, path);
+    const stats = statOf(file);
+    if (!content || content.size !== stats?.size) return false;
+    return contentOf(await readValue(file, stats, async () => {}))?.hash === content.hash;
+  }
+
+  private hold({ path, key, value }: Omit<StagedFile, 'blob'>, writtenMode: string): void {
+    const mode = modeIn(value);
+    if (mode !== writtenMode) chmodSync(onDisk(this.folder, path), Number.parseInt(mode, 8));
+    this.held.set(key, value);
   }
 
   /** With the folders that it leaves empty. */
   private remove(path: string): void {
-    unlinkSync(onDisk(this.folder, path));
+    rmSync(onDisk(this.folder, path), { recursive: true });
     try {
       for (let folder = parentOf(path); folder; folder = parentOf(folder)) rmdirSync(onDisk(this.folder, folder));
     } catch (error) {
@@ -121,7 +166,7 @@ export class Draft {
   }
 
   async discard(): Promise<void> {
-    await this.guessesWritten.catch(() => {});
+    await this.isGuessWritten.catch(() => {});
     await rm(this.folder, { recursive: true, force: true });
   }
 }

@@ -104,7 +104,7 @@ export async function gather(
 ): Promise<Delta> {
   const { store, from, to, draft } = transfer;
   await draft?.keepRightGuesses(to, transfer.unlikeStaged);
-  const changes = deltaOf(draft?.held ?? from, to);
+  const changes = draft?.changesTo(to) ?? deltaOf(from, to);
   const touched = reposAmong(changes);
   const lfsTargets = new Map<string, string>();
   const repos = reposOf(to).filter((repo) => touched.has(repo) || work?.has(repo));
@@ -118,7 +118,7 @@ export async function gather(
   }
 
   // A draft has gained files since, or lost them all in a checkout that failed.
-  const lacking = draft ? deltaOf(draft.held, to) : changes;
+  const lacking = draft?.changesTo(to) ?? changes;
   const keys = [...lacking.map(([key]) => key).filter(isFileKey), ...lfsTargets.keys()];
   const entriesOf = (state: Inventory): [string, string][] => keys.map((key) => [key, state.get(key) ?? '']);
   if (seed) {

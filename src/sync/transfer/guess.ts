@@ -1,45 +1,54 @@
-import { linesOf } from '../../platform/git.ts';
-import { isPlain } from '../git/index-entry.ts';
+import { join } from 'node:path';
+import { readIndex } from '../git/index-file.ts';
 import type { Repo } from '../git/repo.ts';
-import { blobIn, FILE_VALUE, fileKey, type Inventory, keyOf } from '../state/inventory.ts';
-import type { Blobs } from './check-out.ts';
+import { fileKey, type Inventory, keyOf } from '../state/inventory.ts';
+import { withPlainGit } from './check-out.ts';
 
 // Until the box has heard what a project holds, it guesses that the files and the index are those of the last commit.
 
-/** The regular files of a commit. */
-export async function blobsIn(repo: Repo, commit: string): Promise<Blobs> {
-  const blobs: Blobs = new Map();
-  for (const line of linesOf(await repo.raw(['ls-tree', '-r', '-z', commit]), '\0')) {
-    // `<mode> blob <id>`, a tab, and the path.
-    const tab = line.indexOf('\t');
-    if (line.startsWith('100')) blobs.set(line.slice(tab + 1), line.slice('100644 blob '.length, tab));
-  }
-  return blobs;
-}
-
-/** A file's value in an inventory, and its entry in the index. */
-interface RightGuess {
-  value: string;
+interface GuessedFile {
+  path: string;
+  /** The keys in an inventory of the file, and of its entry in the index. */
+  key: string;
   indexKey: string;
+  /** The value of that entry. */
   staged: string;
 }
 
-/** Equals no value of an index entry, so the entry counts as changed. */
-export const WRONGLY_STAGED = 'guessed';
+export interface Guess {
+  index: Inventory;
+  files: GuessedFile[];
+}
 
-/** A guess is right if its blob is still staged, and the file has that blob's very bytes. */
-export function rightGuesses(
-  guessed: Blobs,
-  wanted: Inventory,
-  unlikeStaged: Set<string> | undefined,
-): Map<string, RightGuess> {
-  const right = new Map<string, RightGuess>();
-  guessed.forEach((blob, path) => {
-    const indexKey = keyOf('index', '', path);
-    const staged = wanted.get(indexKey) ?? '';
-    const value = wanted.get(fileKey(path)) ?? '';
-    const isAlike = isPlain(staged) && blobIn(staged) === blob && unlikeStaged?.has(path) === false;
-    if (isAlike && FILE_VALUE.test(value)) right.set(path, { value, indexKey, staged });
+export const noGuess = (): Guess => ({ index: new Map(), files: [] });
+
+/**
+ * Writes a commit's files below `folder`, and gives `repo` the index for them. A link becomes a plain file, and a
+ * submodule an empty folder. Git fails at a name that it finds unsafe, or that the disk takes for another's.
+ * `onListed` hears early what is being written.
+ */
+export function writeGuess(
+  repo: Repo,
+  folder: string,
+  commit: string,
+  onListed: (guess: Guess) => void,
+): Promise<void> {
+  return withPlainGit(repo, folder, async (plain) => {
+    const git = plain.with({ variables: { GIT_INDEX_FILE: join(repo.gitDir, 'index') } });
+    await git.raw(['read-tree', commit]);
+    const steps = [git.raw(['checkout-index', '--all']), listGuess(git).then(onListed)];
+    // After a failure the folder is removed, so git must have stopped writing there.
+    await Promise.allSettled(steps);
+    await Promise.all(steps);
   });
-  return right;
+}
+
+async function listGuess(git: Repo): Promise<Guess> {
+  const guess = noGuess();
+  for (const { path, value: staged } of await readIndex(git, 'sha1')) {
+    const indexKey = keyOf('index', '', path);
+    guess.index.set(indexKey, staged);
+    guess.files.push({ path, key: fileKey(path), indexKey, staged });
+  }
+  return guess;
 }

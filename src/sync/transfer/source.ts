@@ -1,4 +1,4 @@
-import { type Advance, type SyncContext, startPhase } from '../context.ts';
+import { type Advance, type Count, countPhase, type SyncContext, startPhase } from '../context.ts';
 import { lfsFile } from '../git/lfs.ts';
 import { indexBlobsOf, tipsOf } from '../git/objects.ts';
 import { type Pack, type PackRequest, withPack } from '../git/packs.ts';
@@ -18,7 +18,7 @@ export interface Source {
   pack(request: PackRequest, use: (pack: Pack) => Promise<void>): Promise<void>;
 }
 
-export async function* counted(chunks: Chunks, advance: Advance): AsyncGenerator<Buffer> {
+export async function* counted(chunks: Chunks, advance: Advance | Count): AsyncGenerator<Buffer> {
   for await (const chunk of chunks) {
     yield chunk;
     await advance(chunk.length, 0);
@@ -58,7 +58,8 @@ export function wireSource(wire: Wire): Source {
 
 export async function sendPack(context: SyncContext, wire: Wire, { indexed }: PackRequest, pack: Pack): Promise<void> {
   if (indexed) await writeStream(wire, pack.index, false);
-  await writeStream(wire, counted(pack.objects, startPhase(context, 'history')), false);
+  // It pauses only when the link is full, so that a scan beside it does not hold it up.
+  await writeStream(wire, counted(pack.objects, countPhase(context, 'history')), false);
 }
 
 /** Hands out what the scan offered and nothing else, until the other end says `last`. */

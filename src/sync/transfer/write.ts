@@ -40,7 +40,7 @@ export async function write(given: Transfer, subfolder = '', record = (): void =
     context: { ...given.context, signal: undefined },
     from: given.draft?.held ?? given.from,
   };
-  const changes = deltaOf(transfer.from, transfer.to);
+  const changes = given.draft?.changesTo(given.to) ?? deltaOf(given.from, given.to);
   if (transfer.trusted) {
     const writer = new FolderWriter(transfer);
     await writeAll({ ...transfer, changes, writer }, subfolder);
@@ -81,8 +81,9 @@ export function notWritten(root: string, cause: string, keptIn?: string | null):
 
 async function writeAll(writing: Writing, subfolder: string): Promise<void> {
   const { root, from, to, changes, writer } = writing;
+  const repos = reposOf(to);
   writer.makeRoot();
-  for (const path of new Set([...reposOf(from), ...reposOf(to)])) {
+  for (const path of new Set([...reposOf(from), ...repos])) {
     const isKept = from.get(keyOf('repo', path)) === to.get(keyOf('repo', path));
     const dotGit = below(path, '.git');
     if (!isKept && writer.isRealFolder(path) && statOf(onDisk(root, dotGit))) await writer.displace(dotGit);
@@ -90,14 +91,14 @@ async function writeAll(writing: Writing, subfolder: string): Promise<void> {
   await writeFiles(writing);
 
   const touched = reposAmong(changes);
-  for (const path of reposOf(to).filter((repo) => touched.has(repo))) {
+  for (const path of repos.filter((repo) => touched.has(repo))) {
     await writer.makeFolder(path);
     const repo = await receivingRepo(writing, path);
     const format = to.get(keyOf('repo', path)) as string;
     if (repo.isNew) await addRepo(writing, repo.with({ context: writing.context }), path, format);
     else await updateRepo(writing, repo, path, format);
   }
-  for (const path of reposOf(to)) {
+  for (const path of repos) {
     const isOwn = writing.trusted || !from.has(keyOf('repo', path));
     const repo = isOwn && repoAt(writing.context, root, path);
     if (repo) await guardFilters(repo, path, to, writing.filters);

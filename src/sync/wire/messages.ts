@@ -38,6 +38,8 @@ const messageSchema = z.discriminatedUnion('type', [
     root: z.string(),
     id: z.string().optional(),
     guardsFilters: z.boolean().default(false),
+    /** After a head start: the digest of the index that the box has guessed. */
+    index: z.string().optional(),
     /** For a task's worktree: the root of the copy that it was made from. */
     copy: z.string().optional(),
   }),
@@ -47,6 +49,8 @@ const messageSchema = z.discriminatedUnion('type', [
     /** The delta is against the last inventory sent, which both ends hold, and not against nothing. */
     relative: z.boolean(),
     delta: deltaSchema,
+    /** The top repository's index is the one that the box has guessed, and is not in the delta. */
+    omitsIndex: z.boolean().default(false),
     /** For a first copy: all tracked files but these have the very bytes of their staged blob. */
     unlikeStaged: strings.optional(),
     ...inUse,

@@ -67,11 +67,12 @@ function checkEntry(inventory: Inventory, key: string, value: string): void {
   throw new NightcapError(`The other machine sent something that is not safe to write: ${entry}.`, 'refused');
 }
 
-/** Nothing that the other machine describes is acted on before it has passed here. */
-export function validate(inventory: Inventory): Inventory {
+/** Nothing that the other machine describes is acted on before it has passed here. `sound` are entries of ours. */
+export function validate(inventory: Inventory, sound?: Inventory): Inventory {
   let soundFolder: string | undefined;
   const hasTopRepo = inventory.has(keyOf('repo', ''));
   inventory.forEach((value, key) => {
+    if (hasTopRepo && sound?.get(key) === value) return;
     if (hasTopRepo && USUAL_INDEX_KEY.test(key) && INDEX_LINE.test(value)) return;
     const isUsualFile = USUAL_FILE_KEY.test(key) && FILE_VALUE.test(value);
     if (isUsualFile && parentOf(key) === soundFolder) return;

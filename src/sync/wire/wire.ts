@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { deflateRaw, inflateRawSync } from 'node:zlib';
 import { NightcapError } from '../../core/errors.ts';
@@ -9,10 +10,20 @@ const OLDEST_ACCEPTED = 1;
 const BLOCK_BYTES = 256 * 1024;
 const MAX_BLOCK_BYTES = 4 * BLOCK_BYTES;
 const MAX_BANNER_BYTES = 64 * 1024;
+const MOST_LEFT_PLAIN_BYTES = 512;
 const deflate = promisify(deflateRaw);
 
 export const garbled = (): NightcapError =>
   new NightcapError('The other machine sent something that Nightcap cannot read.');
+
+async function blockOf(parts: Buffer[], length: number, compress: boolean): Promise<Buffer> {
+  const options = { level: 1, chunkSize: MAX_BLOCK_BYTES / 2 };
+  const packed = compress && length > MOST_LEFT_PLAIN_BYTES ? await deflate(Buffer.concat(parts), options) : undefined;
+  const isPacked = packed !== undefined && packed.length < length;
+  const header = Buffer.of(isPacked ? 1 : 0, 0, 0, 0, 0);
+  header.writeUInt32BE(isPacked ? packed.length : length, 1);
+  return Buffer.concat(isPacked ? [header, packed] : [header, ...parts]);
+}
 
 /** Bytes over two streams: a greeting line, then blocks of `compressed?, length, bytes`. */
 export class Wire {
@@ -67,28 +78,24 @@ export class Wire {
 
   /** One block is compressed and sent while the next fills; the one after that waits. */
   async flush(compress = true): Promise<void> {
-    const plain = Buffer.concat(this.queued);
+    const packing = blockOf(this.queued, this.queuedBytes, compress);
     this.queued = [];
     this.queuedBytes = 0;
-    const packing =
-      compress && plain.length > 512 ? deflate(plain, { level: 1, chunkSize: MAX_BLOCK_BYTES / 2 }) : plain;
     const previous = this.sending;
     this.sending = Promise.all([packing, previous])
-      .then(async ([packed]) => {
-        const body = packed.length < plain.length ? packed : plain;
+      .then(async ([block]) => {
         await this.until(() => !this.output.writableNeedDrain);
-        const header = Buffer.of(body === plain ? 0 : 1, 0, 0, 0, 0);
-        header.writeUInt32BE(body.length, 1);
-        if (!this.signal.aborted) this.output.write(Buffer.concat([header, body]));
+        if (!this.signal.aborted) this.output.write(block);
       })
       .catch((error) => this.close(error));
     await previous;
     this.signal.throwIfAborted();
   }
 
-  /** Resolves once all that was flushed has been handed to the stream. */
-  drained(): Promise<void> {
-    return this.sending;
+  /** Resolves once all that was flushed has been handed to the stream, and the stream has had its turn. */
+  async drained(): Promise<void> {
+    await this.sending;
+    await setImmediate();
   }
 
   async read(count: number): Promise<Buffer> {

@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from '../core/limits.ts';
 import { LOCAL } from '../core/model/move.ts';
-import { type Changes, type Loss, type Report, SEGMENT_KINDS, type SegmentKind } from '../core/model/report.ts';
+import { type Loss, type Report, SEGMENT_KINDS, type SegmentKind } from '../core/model/report.ts';
 import { hasEnded, isOver, type Run } from '../core/model/run.ts';
 import { needsUser, obstacleOf } from '../core/words/agent.ts';
 import { formatClock, formatDuration, iso } from '../core/words/format.ts';
@@ -16,14 +16,14 @@ const ENDINGS = { finished: 'Finished', failed: 'Failed', stopped: 'Stopped', lo
 
 /** What a report needs beyond the run and its journals. */
 export interface Findings {
-  changes: Changes | null;
   hasAlertChannel: boolean;
   /** Its box is known to have none of its work that this machine lacks. */
   isBroughtBack: boolean;
 }
 
+/** Its `changes` are left unknown, since only the run's host can work them out. */
 export function buildReport(run: Run, records: readonly HostRecord[], findings: Findings, now: number): Report {
-  const { changes, hasAlertChannel, isBroughtBack } = findings;
+  const { hasAlertChannel, isBroughtBack } = findings;
   const from = Date.parse(run.createdAt);
   const to = Math.max(from, run.endedAt ? Date.parse(run.endedAt) : now);
   const steps = stepsOf(records);
@@ -49,7 +49,7 @@ export function buildReport(run: Run, records: readonly HostRecord[], findings: 
     losses,
     crashes: crashesIn(steps),
     answers: answersIn(records),
-    changes,
+    changes: null,
     lastMessage: run.agent?.lastMessage ?? null,
     costUsd: run.agent?.costUsd ?? null,
     nextStep: nextStepFor(run, isBroughtBack, now),

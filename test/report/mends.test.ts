@@ -18,7 +18,7 @@ function reportOf(script, { spec = {}, host = 'local', findings = {} } = {}) {
   const events = datedEvents(START, script);
   const run = { ...runFrom({ id: 'job', start: START, spec, events: script }), host };
   const pulses = Array.from({ length: Math.ceil(script.at(-1)[0]) }, (_, minute) => [START + minute * MINUTE, 0]);
-  const known = { changes: null, hasAlertChannel: false, isBroughtBack: false, ...findings };
+  const known = { hasAlertChannel: false, isBroughtBack: false, ...findings };
   return buildReport(run, [{ host, events, pulses }], known, START + 30 * DAY);
 }
 

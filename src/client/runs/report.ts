@@ -62,7 +62,7 @@ async function hasChannel(hosts: Hosts): Promise<boolean> {
 /** Only from the journals: its changes are unknown, and its next step may have been taken. */
 export async function quickReport(hosts: Hosts, run: Run, records: readonly Run[]): Promise<Report> {
   const [journals, hasAlertChannel] = await Promise.all([journalsOf(hosts, run, records), hasChannel(hosts)]);
-  return buildReport(run, journals.map(parsed), { changes: null, isBroughtBack: false, hasAlertChannel }, Date.now());
+  return buildReport(run, journals.map(parsed), { isBroughtBack: false, hasAlertChannel }, Date.now());
 }
 
 export async function reportOn(client: ClientParts, id: string): Promise<Report> {
@@ -76,7 +76,7 @@ export async function reportOn(client: ClientParts, id: string): Promise<Report>
   // The keeper works these out while a long journal is being read here.
   const changes = changesOf(hosts, run);
   await setImmediate();
-  const report = buildReport(run, journals.map(parsed), { changes: null, isBroughtBack, hasAlertChannel }, Date.now());
+  const report = buildReport(run, journals.map(parsed), { isBroughtBack, hasAlertChannel }, Date.now());
   return { ...report, changes: await changes };
 }
 

@@ -78,3 +78,13 @@ test.for([true, false])('the tail reads as much of a long log as of a shorter on
   }
   expect(await tailOf(4000)).toBe(await tailOf(400));
 });
+
+test.for(['claude', 'codex'])('what is printed over the input of a killed %s is not lost', async (agent) => {
+  const error = 'The conversation cannot be resumed.\r\n\x1b[31mError\x1b[0m: it is gone\r\n';
+  const whole = `${await read(logOf(agent))}\n${error.replace(/\r|\x1b\[\d+m/g, '')}`;
+  expect(await read(Buffer.concat([logOf(agent), Buffer.from(error)]))).toBe(whole);
+
+  const follower = new ReadableLog(true);
+  const before = (await follower.push(logOf(agent))) + (await follower.settled());
+  expect(before + (await follower.push(Buffer.from(error))) + (await follower.rest(true))).toBe(whole);
+});

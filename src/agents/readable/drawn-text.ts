@@ -1,5 +1,6 @@
 import type { IBuffer, Terminal } from '@xterm/headless';
 import { KB } from '../../core/limits.ts';
+import { isPrompt } from './furniture.ts';
 import { Scroll } from './scroll.ts';
 
 /** A log does not say how large its terminal was, and that changes. Agents wrap their own lines, so larger is safe. */
@@ -15,6 +16,10 @@ const ROW_CHANGES_OF_A_SPINNER = 5;
 /** A command of our own, at which the emulator calls back. The scrollback has then been read, and is cleared. */
 const LOOK_CODE = 7777;
 const LOOK = `\x1b]${LOOK_CODE};\x07\x1b[3J`;
+/** Another, which stands before lines that are printed wherever the cursor has been left. */
+const PRINTING_CODE = 7778;
+const PRINTING = `\x1b]${PRINTING_CODE};\x07`;
+const UP_TO_LAST_MOVE = /^.*\x1b\[[\d;]*[A-HJKdf]/s;
 
 /** The text of a program that draws its screen. It takes whole sequences, and returns whole lines. */
 export class DrawnText {
@@ -25,6 +30,10 @@ export class DrawnText {
   private constructor(private readonly terminal: Terminal) {
     terminal.parser.registerOscHandler(LOOK_CODE, () => {
       this.lines += this.scroll.show(rowsOf(terminal.buffer.active));
+      return true;
+    });
+    terminal.parser.registerOscHandler(PRINTING_CODE, () => {
+      this.leaveDeadScreen();
       return true;
     });
   }
@@ -56,6 +65,15 @@ export class DrawnText {
     return (await this.drawLastFrame()) + this.scroll.rest();
   }
 
+  /** A killed agent leaves the cursor in its input. What is printed there, such as an error, would count as input. */
+  private leaveDeadScreen(): void {
+    const buffer = this.terminal.buffer.active;
+    const row = buffer.getLine(buffer.baseY + buffer.cursorY)?.translateToString() ?? '';
+    if (buffer.type !== 'alternate' || buffer.cursorX === 0 || !isPrompt(row)) return;
+    this.lines += this.scroll.show(rowsOf(buffer));
+    this.terminal.reset();
+  }
+
   private drawLastFrame(): Promise<string> {
     const frame = this.unfinishedFrame;
     this.unfinishedFrame = '';
@@ -75,7 +93,14 @@ function withLooks(frame: string): string {
   const isSmall = (frame.match(ROW_CHANGE)?.length ?? 0) <= ROW_CHANGES_OF_A_SPINNER && !SCROLLS_OR_CLEARS.test(frame);
   if (isSmall) return frame;
   let lines = 0;
-  return LOOK + frame.replaceAll('\n', () => (++lines % LINES_BETWEEN_LOOKS === 0 ? `\n${LOOK}` : '\n')) + LOOK;
+  const lineEnd = (): string => (++lines % LINES_BETWEEN_LOOKS === 0 ? `\n${LOOK}` : '\n');
+  return LOOK + withPrintingMarked(frame).replaceAll('\n', lineEnd) + LOOK;
+}
+
+function withPrintingMarked(frame: string): string {
+  const drawn = UP_TO_LAST_MOVE.exec(frame)?.[0] ?? '';
+  const printed = frame.slice(drawn.length);
+  return printed.includes('\n') ? drawn + PRINTING + printed : frame;
 }
 
 function rowsOf(buffer: IBuffer): string[] {

@@ -63,7 +63,7 @@ function Variables({ form, onChange }: Props): ReactNode {
           onChange={({ target }) => onChange({ ...form, variables: target.value })}
         />
       </label>
-      <small id={variablesNote}>A name alone gets your shell’s value. Values are not remembered.</small>
+      <small id={variablesNote}>A name alone gets your shell’s value. Values are not kept.</small>
     </div>
   );
 }

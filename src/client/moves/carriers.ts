@@ -49,6 +49,13 @@ export interface Landing {
   revise?(work: Work): Work;
 }
 
+const PHASES: Record<Progress['phase'], string> = {
+  scanning: 'Looking through the project',
+  history: 'Git history',
+  files: 'Files',
+  writing: 'Putting the files in place',
+};
+
 export function syncContext(
   { env, stateFolder, signal, onProgress }: LocalSide,
   step: MoveProgress['step'],
@@ -57,7 +64,7 @@ export function syncContext(
     onProgress?.({
       step,
       fraction: totalBytes ? bytes / totalBytes : null,
-      detail: bytes ? `${phase}, ${formatBytes(bytes)}` : phase,
+      detail: bytes ? `${PHASES[phase]}: ${formatBytes(bytes)}` : PHASES[phase],
     });
   return { env, stateFolder, signal, onProgress: report };
 }

@@ -35,6 +35,9 @@ export function QueueView(): ReactNode {
   return (
     <>
       <Notice status="fail" text={action.problem} />
+      {queues.flatMap(warningsOf).map((text) => (
+        <Notice key={text} status="warn" text={text} />
+      ))}
       <div className="page queue">
         {inUse.map((queue) => (
           <HostQueue key={queue.host} queue={queue} tasks={tasksIn(queue)} action={action} now={now} />
@@ -43,6 +46,10 @@ export function QueueView(): ReactNode {
       <Footer note="Tasks start by themselves, also after you quit Nightcap.">{add}</Footer>
     </>
   );
+}
+
+function warningsOf({ host, warnings }: Queue): string[] {
+  return warnings.map((warning) => (host === LOCAL ? warning : `${host}: ${warning}`));
 }
 
 function HostQueue(props: { queue: Queue; tasks: QueuedTask[]; action: Action; now: number }): ReactNode {

@@ -65,6 +65,11 @@ export class Monitors {
     return this.entries.size > 0;
   }
 
+  /** Why its last calls have failed, or null. */
+  problemOf(monitor: Monitor): string | null {
+    return this.entries.get(idOf(monitor))?.backoff.problem ?? null;
+  }
+
   /** Whether the machine should wait a little before it sleeps. */
   isSending(now: number): boolean {
     return [...this.entries.values()].some(

@@ -20,6 +20,10 @@ export class QueueList extends EventEmitter {
     return tasksOf(this.all);
   }
 
+  get hasWarning(): boolean {
+    return this.all.some(({ warnings }) => warnings.length > 0);
+  }
+
   /** The run list tells of a keeper that cannot be reached, and finds it again. */
   private async keepWatching(client: Client, runs: RunList): Promise<void> {
     const forGood = new AbortController().signal;

@@ -24,7 +24,8 @@ export async function runChecks({ client }: Cli, prepared: PreparedRun, inFull: 
 
 export function checklistText({ forecast, checks }: Checked): string {
   const rows = checks.map(checkLines).join('\n');
-  return forecast ? `${oneLine(forecast.message)}.\n\n${rows}` : rows;
+  const lead = forecast && `${oneLine(forecast.message)}.`;
+  return [lead, rows].filter(Boolean).join('\n\n');
 }
 
 const NOT_DONE = { Start: 'Not started', Add: 'Not added' } as const;

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { prepareTask } from '../../src/client/queue/prepare-task.ts';
+import { startPushServer } from '../support/push-server.ts';
 import { queueOf, until } from '../support/queue.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { createRepositoryIn } from '../support/tasks.ts';
@@ -53,4 +54,21 @@ test('the checklist of a task says that it starts from the branch of the one bef
   const second = await prepareTask(client, { command: ['true'], cwd: project, from: project, env }, { after: 'first' });
   const [{ message }] = await client.check(second, { only: ({ id }) => id === 'worktree' });
   expect(message).toContain('It starts from the work of “first”');
+});
+
+test('adding a task shows only the checks that need attention, and a failing heartbeat shows while it waits', async () => {
+  const [sandbox, push] = [createSandbox(), await startPushServer()];
+  const { queue, notes } = queueOf(sandbox);
+  await sandbox.cli(['alerts', 'add', 'heartbeat'], { input: `${push.url}/ping` });
+  push.status = 404;
+  await queue('add', '--yes', '--cwd', sandbox.project, '--name', 'late', '--at', '3h', '--', 'true');
+  expect(notes[0]).toMatch(/^(warn|unknown) /m);
+  expect(notes[0]).not.toMatch(/^(pass|skip|note) /m);
+
+  const warnings = async () => (await queue('limits')).warnings;
+  await expect.poll(warnings).toEqual([expect.stringContaining('The heartbeat is not getting through')]);
+  await queue('ls');
+  expect(notes.at(-1)).toContain('The heartbeat is not getting through');
+  await queue('rm', 'late');
+  await expect.poll(warnings).toEqual([]);
 });

@@ -34,7 +34,7 @@ export function runItem(nightcap: Nightcap, run: Run, now: number): Item[] {
     ...(hasEnded(run) ? [] : run.warnings.map(({ message }) => note(message))),
     views,
     [...moveItems(nightcap, run), ...again],
-    hasEnded(run) ? [] : [action('Stop…', () => stop(nightcap, id))],
+    hasEnded(run) ? [] : [action(run.stopping ? 'Kill now…' : 'Stop…', () => stop(nightcap, id))],
     factItems(run, now),
   );
   // The ids make the menu anew when only what a click acts on has changed.

@@ -3,7 +3,6 @@ import { MINUTE, SECOND } from '../../core/limits.ts';
 import { hasEnded, needsAttention } from '../../core/model/run.ts';
 import { countOf } from '../../core/words/format.ts';
 import type { Nightcap } from '../nightcap.ts';
-import type { RunList } from '../run-list.ts';
 import { type IconState, trayIcon } from './icon.ts';
 import { separated } from './items.ts';
 import { SECTIONS } from './sections/index.ts';
@@ -20,7 +19,7 @@ export function keepTrayFresh(tray: Tray, nightcap: Nightcap): void {
     // At rest only the night's name changes, as from "Tonight" to "Last night".
     tick = setTimeout(refresh, nightcap.runs.all.every(hasEnded) ? RESTING_TICK_MS : TICK_MS);
     const items = separated(SECTIONS.map((section) => section(nightcap, Date.now())));
-    const [icon, summary] = summarize(nightcap.runs);
+    const [icon, summary] = summarize(nightcap);
     // Replacing a menu can close it under the pointer, so it is done only for a change.
     const wanted = JSON.stringify([items, icon, summary]);
     if (wanted === shown || tray.isDestroyed()) return;
@@ -41,10 +40,11 @@ export function keepTrayFresh(tray: Tray, nightcap: Nightcap): void {
   });
 }
 
-function summarize({ all, trouble }: RunList): [IconState, string] {
+function summarize({ runs: { all, trouble }, queues }: Nightcap): [IconState, string] {
   const urgent = all.filter(needsAttention).length;
   const going = all.filter((run) => !hasEnded(run)).length;
   if (trouble !== null) return ['attention', 'the keeper cannot be reached'];
   if (urgent > 0) return ['attention', `${countOf(urgent, 'run needs', 'runs need')} attention`];
+  if (queues.hasWarning) return ['attention', 'the queue needs attention'];
   return going > 0 ? ['running', `${countOf(going, 'run')} going`] : ['none', 'nothing is running'];
 }

@@ -6,6 +6,7 @@ import { onceLidMayClose } from '../../client/start/closed-lid.ts';
 import type { RunRequest } from '../../client/start/plan.ts';
 import type { Waiting } from '../../contracts/app/queue.ts';
 import { messageOf, NightcapError } from '../../core/errors.ts';
+import { needsAcknowledgement } from '../../core/model/checks.ts';
 import { LOCAL } from '../../core/model/move.ts';
 import { isYetToStart, type Queue, type QueuedTask } from '../../core/model/queue.ts';
 import { fallbackSentence } from '../../core/words/fallback.ts';
@@ -35,8 +36,8 @@ export function addAddCommand(group: Command, cli: Cli): void {
       const prepared = { ...(await prepareTask(client, request, { after, at })), skipsProof: !options.check };
       if (prepared.settingsProblem) out.note(prepared.settingsProblem);
       const { forecast, checks } = await runChecks(cli, { ...prepared, setup: options.setup }, options.check);
-      const shown = checks.filter(({ status }) => options.check || status !== 'pass');
-      if (shown.length > 0) out.note(checklistText({ forecast, checks: shown }));
+      const shown = checks.filter((check) => check.status === 'fail' || needsAcknowledgement(check));
+      if (forecast || shown.length > 0) out.note(checklistText({ forecast, checks: shown }));
       await getAcknowledgement(cli, { forecast, checks }, options, 'Add');
       await chooseProject(cli, prepared, options);
 

@@ -129,6 +129,7 @@ function showQueues({ out }: Cli, queues: readonly Queue[], withOld = false): vo
     if (!each.paused && !each.tasks.some(({ endedAt }) => endedAt === null)) continue;
     const where = each.host === LOCAL ? '' : `${each.host}${each.reachable ? '' : ', as last seen'}: `;
     out.note(`${where}${each.paused ? 'The queue is paused. ' : ''}${nightSentence(each, now)}`);
+    for (const warning of each.warnings) out.note(oneLine(where + warning));
   }
   for (const { name, warning } of tasks) if (warning) out.note(oneLine(`${name}: ${warning}`));
 }

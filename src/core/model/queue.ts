@@ -60,6 +60,8 @@ export const queueSchema = z.object({
   spendCapUsd: z.number().nullable(),
   spentUsd: z.number(),
   atOnce: z.number(),
+  /** What is wrong with the monitors that watch over the waiting tasks. */
+  warnings: z.array(z.string()).default([]),
   /** In their order, with those that ended in the last week. */
   tasks: rowsOf(queuedTaskSchema),
 });
@@ -83,8 +85,9 @@ export function recentTasks(tasks: readonly QueuedTask[], now: number): QueuedTa
 /** The task that is likely to start next: one that waits for a time comes after those that wait for their turn. */
 export function nextTask(tasks: readonly QueuedTask[]): QueuedTask | null {
   const dueAt = ({ waitsUntil }: QueuedTask): number => (waitsUntil ? Date.parse(waitsUntil) : 0);
-  const waiting = tasks.filter(({ status }) => status === 'waiting');
-  const followsNoneOfThem = ({ afterId }: QueuedTask): boolean => !waiting.some(({ id }) => id === afterId);
+  const unstarted = tasks.filter(isYetToStart);
+  const waiting = unstarted.filter(({ status }) => status === 'waiting');
+  const followsNoneOfThem = ({ afterId }: QueuedTask): boolean => !unstarted.some(({ id }) => id === afterId);
   return waiting.filter(followsNoneOfThem).sort((a, b) => dueAt(a) - dueAt(b))[0] ?? null;
 }
 

@@ -119,16 +119,17 @@ export function isOver(run: Run): boolean {
   return run.verdict ? run.verdict.status !== 'pending' : run.agent?.done === true;
 }
 
-/** The runs that closing the lid would pause. */
-export function needingThisMachine(runs: readonly Run[]): Run[] {
-  return runs.filter(({ host, needsMachine }) => host === LOCAL && needsMachine);
+/** The runs, or queued tasks, that closing the lid would hold up. */
+export function needingThisMachine<T extends Pick<Run, 'host' | 'needsMachine'>>(work: readonly T[]): T[] {
+  return work.filter(({ host, needsMachine }) => host === LOCAL && needsMachine);
 }
 
 export function needsAttention(run: Run): boolean {
   const stillFails = run.verdict?.status === 'failed' && run.endReason !== 'user';
   const endedBadly = stillFails || run.state === 'failed' || run.state === 'lost';
   if (hasEnded(run)) return endedBadly && !run.seen;
-  return stillFails || run.warnings.length > 0 || ['waiting', 'needs-login', 'error'].includes(run.activity);
+  if (stillFails || run.warnings.length > 0 || run.agent?.request) return true;
+  return ['waiting', 'needs-login', 'error'].includes(run.activity);
 }
 
 export function elapsedMs(run: Run, now: number): number {
@@ -158,6 +159,8 @@ export function stateLabel(run: Run): string {
   if (!run.reachable && !hasEnded(run)) return `last seen ${run.state}`;
   if (run.move?.unconfirmed) return 'move unconfirmed';
   if (run.stopping) return 'stopping';
+  // A hook tells of a request before the screen shows that the agent waits.
+  if (run.agent?.request) return ACTIVITY_LABELS.waiting;
   if (run.verdict?.checking) return 'checking';
   if (run.verdict?.status === 'passed' && !run.verdict.changedSince) return 'check passes';
   if (run.verdict?.status === 'failed' && run.verdict.rounds > 0) return 'check still fails';

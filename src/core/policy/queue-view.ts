@@ -8,7 +8,7 @@ import { leftAt, presentNight } from './queue-edits.ts';
 
 const isoOrNull = (at: number | null | undefined): string | null => (typeof at === 'number' ? iso(at) : null);
 
-export function queueViewOf(queue: QueueHistory, situation: Situation): Queue {
+export function queueViewOf(queue: QueueHistory, situation: Situation, warnings: string[] = []): Queue {
   const night = presentNight(queue, situation);
   return {
     host: LOCAL,
@@ -18,6 +18,7 @@ export function queueViewOf(queue: QueueHistory, situation: Situation): Queue {
     spendCapUsd: night?.spendCapUsd ?? null,
     spentUsd: night ? spentIn(night, queue, situation) : 0,
     atOnce: night?.atOnce ?? 1,
+    warnings,
     tasks: queue.tasks.map((task) => taskViewOf(task, queue, situation)),
   };
 }

@@ -2,6 +2,7 @@ import { monitorCallsFor, monitorsIn } from '../../alerts/monitor-calls.ts';
 import { idOf, Monitors, type Wanted } from '../../alerts/monitors.ts';
 import { type AlertSettings, type Monitor, monitorSchema } from '../../core/model/alerts.ts';
 import type { Arrival } from '../../core/model/move.ts';
+import { troubleWords } from '../../core/words/alerts.ts';
 import type { HostRuns } from '../host-runs.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 import { noteTrouble } from './trouble.ts';
@@ -13,7 +14,7 @@ export interface MonitoredHost extends HostRuns {
   readonly mayHoldAwake: boolean;
 }
 
-/** Keeps the monitors of all work that needs this machine going, and shows their problems on its runs. */
+/** Keeps the monitors of all work that needs this machine going, and shows their problems on its runs and queue. */
 export class Monitoring {
   readonly monitors: Monitors;
 
@@ -41,6 +42,16 @@ export class Monitoring {
     }
     this.monitors.tick(wanted, now, wokeAt);
     for (const run of runs) this.forgetRemoved(run);
+    queue.showWarnings(this.warningsFor(queue.needingMachine));
+  }
+
+  private warningsFor(tasks: readonly Work[]): string[] {
+    const monitors = tasks.flatMap(({ arrival }) => monitorsIn(this.settingsFor(arrival)));
+    const warnings = monitors.flatMap((monitor) => {
+      const problem = this.monitors.problemOf(monitor);
+      return problem === null ? [] : troubleWords(monitor.kind, problem);
+    });
+    return [...new Set(warnings)];
   }
 
   /** A problem shows on the runs that the monitor is for, and its end on all that showed it. */

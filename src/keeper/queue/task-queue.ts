@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import { accountOf } from '../../agents/account.ts';
 import type { TaskSecrets } from '../../contracts/keeper/queue.ts';
 import { messageOf, NightcapError } from '../../core/errors.ts';
@@ -46,6 +47,7 @@ export class TaskQueue extends EventEmitter<{ change: [] }> {
   /** Why the last run could not be made, as on a full disk. */
   private trouble: { message: string; at: number } | null = null;
   private lastChanceAt = 0;
+  private warnings: string[] = [];
   private published = '';
 
   constructor(private readonly host: QueueHost) {
@@ -110,7 +112,14 @@ export class TaskQueue extends EventEmitter<{ change: [] }> {
   }
 
   view(): Queue {
-    return queueViewOf(this.history, this.situation());
+    return queueViewOf(this.history, this.situation(), this.warnings);
+  }
+
+  /** Replaces the warnings that viewers see. A waiting task has no run to show them on. */
+  showWarnings(warnings: string[]): void {
+    if (isDeepStrictEqual(warnings, this.warnings)) return;
+    this.warnings = warnings;
+    this.look();
   }
 
   viewOf(id: string): QueuedTask {
@@ -221,7 +230,7 @@ export class TaskQueue extends EventEmitter<{ change: [] }> {
     this.needingMachine = queue.tasks.filter((task) => taskNeedsMachine(task, queue, situation));
     this.hasTasksGoing = this.needingMachine.length > 0 || queue.tasks.some(isGoing);
     if (situation.obstacle === null && queue.tasks.some(isInLine)) this.files.pulse(situation.now);
-    const current = JSON.stringify(queueViewOf(queue, situation));
+    const current = JSON.stringify(queueViewOf(queue, situation, this.warnings));
     if (current === this.published) return;
     this.published = current;
     this.emit('change');

@@ -10,11 +10,11 @@ import { action, type Item, line, type Section, submenu } from '../items.ts';
 const SOURCES = { ac: 'Plugged in', battery: 'On battery', ups: 'On the UPS', unknown: 'Power source unknown' };
 
 export const main: Section = (nightcap) => {
-  const { boxes, power, runs, ssh, windows } = nightcap;
+  const { boxes, power, queues, runs, ssh, windows } = nightcap;
   const { reading, readAt } = power;
   const powerLines = reading ? [line(powerText(reading, readAt))] : [];
-  const isPowerAtStake =
-    needingThisMachine(runs.all).length > 0 && (reading?.source !== 'ac' || reading.heat === 'hot');
+  const isNeeded = needingThisMachine([...runs.all, ...queues.tasks]).length > 0;
+  const isPowerAtStake = isNeeded && (reading?.source !== 'ac' || reading.heat === 'hot');
   let inSight = isPowerAtStake ? powerLines : [];
   if (reading?.sleepDisabled) inSight = [line('Sleep is off: do not put this Mac in a bag')];
   const reconnections = boxes.all

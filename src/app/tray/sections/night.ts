@@ -6,6 +6,7 @@ import { clockOf } from '../../../core/words/agent.ts';
 import { countOf } from '../../../core/words/format.ts';
 import { action, type Item, type Section } from '../items.ts';
 import { columnsOf, fit, fitTitle, MENU_COLUMNS } from '../labels.ts';
+import { ATTENTION } from '../run-item.ts';
 
 /** What is next in the queue, and the latest night. */
 export const night: Section = (nightcap, now) => [...next(nightcap, now), ...latest(nightcap, now)];
@@ -13,16 +14,17 @@ export const night: Section = (nightcap, now) => [...next(nightcap, now), ...lat
 const next: Section = ({ queues, windows }, now) => {
   const waiting = queues.tasks.filter(isYetToStart);
   if (waiting.length === 0) return [];
-  const isPaused = ({ host }: QueuedTask): boolean => queues.all.some((queue) => queue.host === host && queue.paused);
-  const task = nextTask(waiting.filter((task) => !isPaused(task)));
-  const text = task ? nextLabel(task, waiting.length - 1, now) : `${countOf(waiting.length, 'task')} on hold`;
+  const task = nextTask(waiting);
+  const sign = queues.hasWarning ? ATTENTION : '';
+  const onHold = `${sign}${countOf(waiting.length, 'task')} on hold`;
+  const text = task ? nextLabel(sign, task, waiting.length - 1, now) : onHold;
   return [action(text, () => windows.open({ view: 'queue' }))];
 };
 
-function nextLabel(task: QueuedTask, others: number, now: number): string {
+function nextLabel(sign: string, task: QueuedTask, others: number, now: number): string {
   const host = task.host === LOCAL ? '' : ` on ${fit(task.host, 14)}`;
   const time = task.waitsUntil ? `, at ${clockOf(task.waitsUntil, now)}` : '';
-  return fitTitle('Next: ', titleOf(task), host + time + (others > 0 ? ` — then ${others} more` : ''));
+  return fitTitle(`${sign}Next: `, titleOf(task), host + time + (others > 0 ? ` — then ${others} more` : ''));
 }
 
 /** It is also the way to the morning's page that does not depend on the system showing a notification. */

@@ -47,14 +47,27 @@ export async function filesOf(repository: Repository): Promise<Set<string>> {
   return new Set(linesOf(listing, '\0'));
 }
 
-const withholds = (command: string): boolean => isGuard(command) && command.includes(' withhold ');
+const withholds = (command: string): boolean => isGuard(command) && command.endsWith(' withhold %f');
+
+/** Nightcap's own setting, which names a filter that it has switched off. */
+const SWITCHED_OFF = 'nightcap.switchedOffFilter';
+
+/** The settings with which git does not run a filter, and no commit of Nightcap's takes its files. */
+export function switchingOff(name: string): string[] {
+  const emptied = ['clean=', 'smudge=', 'process=', 'required=false'].map((setting) => `filter.${name}.${setting}`);
+  return [...emptied, `${SWITCHED_OFF}=${name}`];
+}
 
 /** Those of `paths` that no commit made here may take, because their filter is not here. */
 export async function withheldAmong(repository: Repository, paths: Iterable<string>): Promise<string[]> {
   const filtered = await filtersOf(repository, paths);
   if (filtered.length === 0) return [];
-  const commands = await cleanFilters(repository);
+  const [commands, switchedOff] = await Promise.all([
+    cleanFilters(repository),
+    repository.raw(['config', '--get-all', SWITCHED_OFF], '', [0, 1]).then(linesOf),
+  ]);
   const isMissing = (name: string): boolean => {
+    if (switchedOff.includes(name)) return true;
     const command = commands.get(name);
     const doesNothing = command === undefined || /^(\S*\/)?cat\b/.test(command);
     return doesNothing ? seemsToEncrypt(name) : withholds(command);

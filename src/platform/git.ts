@@ -8,8 +8,14 @@ import { readIfPresent } from './files.ts';
 const TIMEOUT_MS = 120_000;
 const COMPLAINT_CHARS = 2000;
 
+/** A newer git also takes hooks from its settings. These are the events that Nightcap's commands set off. */
+const HOOK_EVENTS = ['post-checkout', 'post-index-change', 'reference-transaction'];
 /** A project can hold the programs that these settings name, and an agent or a box may have written them. */
-const RUN_NO_HOOKS = ['core.hooksPath=/dev/null', 'core.fsmonitor='];
+const RUN_NO_HOOKS = [
+  'core.hooksPath=/dev/null',
+  'core.fsmonitor=',
+  ...HOOK_EVENTS.map((event) => `hook.${event}.enabled=false`),
+];
 /** Git's other variables can point it at another repository or index, or change what it prints. */
 const INHERITED =
   /^(?!GIT_)|^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY_\d+|VALUE_\d+)|EXEC_PATH|(AUTHOR|COMMITTER)_(NAME|EMAIL))$/;

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { EMPTY_HISTORY } from '../../src/core/model/history.ts';
 import { onEarlierWork } from '../../src/keeper/queue/groundwork.ts';
+import { refuseIfRepositoryWasMade } from '../../src/keeper/run/git-folder.ts';
 import { spanOf } from '../../src/keeper/run/span.ts';
 import { WorkKeeper } from '../../src/keeper/run/work-keeper.ts';
 import { readWorktreeNote } from '../../src/platform/worktree-note.ts';
@@ -67,6 +68,7 @@ test('the filter of a repository that a sandboxed run has made in its subfolder 
   const run = { spec, history, env, workFolder: cwd, record: ({ set }) => Object.assign(history.work, set) };
   const work = new WorkKeeper(run);
   await work.begin();
+  refuseIfRepositoryWasMade(run);
 
   const mark = join(folder, 'escaped');
   git('init', '-q', cwd);
@@ -78,4 +80,5 @@ test('the filter of a repository that a sandboxed run has made in its subfolder 
   expect(history.work.commit).toEqual({ problem: null });
   expect((await spanOf(run, env)).repository.root).toBe(project);
   expect(existsSync(mark)).toBe(false);
+  expect(() => refuseIfRepositoryWasMade(run)).toThrow('would go in place of the project');
 });

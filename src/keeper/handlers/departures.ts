@@ -15,6 +15,7 @@ import { readIfPresent, replaceFile } from '../../platform/files.ts';
 import { momentNow } from '../../platform/machine.ts';
 import type { Handlers } from '../../rpc/contract.ts';
 import type { Keeper } from '../keeper.ts';
+import { refuseIfRepositoryWasMade } from '../run/git-folder.ts';
 import type { Supervisor } from '../run/supervisor.ts';
 import { until } from './until.ts';
 
@@ -54,7 +55,10 @@ export function departureHandlers(keeper: Keeper): Pick<Handlers<KeeperContract>
 
   return {
     departure({ id, version }) {
-      const { spec, env, history } = movable(id).run;
+      const { run } = movable(id);
+      const { spec, env, history } = run;
+      // A box knows its copy's root without asking git.
+      if (!keeper.machine.runtime.isBox) refuseIfRepositoryWasMade(run);
       if (version < 3 && (spec.verify || spec.worktree || isSandboxed(spec.assignment) || spec.agent.pauseOnCredits)) {
         const loss = 'would lose its check, its branch, its sandbox or its guard on paid credits';
         throw new NightcapError(

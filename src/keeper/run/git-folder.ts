@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { NightcapError } from '../../core/errors.ts';
 import { isSandboxed } from '../../core/model/assignment.ts';
 import type { StoredRun } from '../store/stored-run.ts';
 
@@ -7,6 +8,14 @@ import type { StoredRun } from '../store/stored-run.ts';
 export function hasMadeRepository({ spec, history }: StoredRun): boolean {
   const beganInSubfolder = Boolean(history.work.start?.folder);
   return beganInSubfolder && isSandboxed(spec.assignment) && existsSync(join(spec.cwd, '.git'));
+}
+
+/** An offload would take that repository for the project, and leave the rest behind. */
+export function refuseIfRepositoryWasMade(run: StoredRun): void {
+  if (!hasMadeRepository(run)) return;
+  const { name, cwd } = run.spec;
+  const why = `it has made a git repository in ${cwd}, which would go in place of the project`;
+  throw new NightcapError(`"${name}" cannot be moved: ${why}. Move that folder's .git away first.`, 'refused');
 }
 
 /**

@@ -1,6 +1,7 @@
 import { NightcapError } from '../../core/errors.ts';
 import type { SyncContext } from '../context.ts';
 import { findFilters } from '../git/filters.ts';
+import { withoutForeignPrograms } from '../git/foreign-programs.ts';
 import { passedOverByGit } from '../git/index-file.ts';
 import { refuseUnfiltered, withheldChanges } from '../git/unfiltered.ts';
 import { commitWork } from '../git/work-commit.ts';
@@ -31,13 +32,14 @@ export async function returnProject(
   // A file that has become ignored here has not been deleted.
   const known = { include: record.include, also: [...pathsOf(sent), ...pathsOf(record.returned)] };
   const now = await (task ? scanTask(context, task) : scan(context, root, known));
-  const filtered = await withheldChanges(now, sent);
+  const harmless = await withoutForeignPrograms(now, task?.copy ?? root, sent);
+  const filtered = await withheldChanges(harmless, sent);
   for (const path of [...passedOverByGit(now.inventory), ...filtered]) now.ignored.add(path);
   const unfinished = purpose === 'move' && unfinishedIn(now);
   if (unfinished) throw new NightcapError(unfinished, 'refused');
   if (!commitUnfiltered) await refuseUnfiltered(now, [sent, patched(sent, record.returned)]);
   const filters = purpose === 'branch' ? [] : await findFilters(now.repos);
-  const work = purpose === 'branch' ? await commitWork(now) : new Map<string, string>();
+  const work = purpose === 'branch' ? await commitWork(harmless) : new Map<string, string>();
   const relative = id !== undefined && id === record.id;
   const delta = deltaOf(relative ? sent : new Map(), now.inventory);
   await say(wire, { type: 'snapshot', relative, delta, filters, ignored: [...now.ignored], filtered, work: [...work] });

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readWorktreeNote } from '../../platform/worktree-note.ts';
 import type { SyncContext } from '../context.ts';
+import { withoutForeignPrograms } from '../git/foreign-programs.ts';
 import { withheldChanges } from '../git/unfiltered.ts';
 import { findOutside, marksFor } from '../leftovers/find.ts';
 import { readLedger, writeLedger } from '../leftovers/ledger.ts';
@@ -64,7 +65,8 @@ export async function unpulledOfTask(context: SyncContext, task: TaskWorktree, n
   const { sent, returned } = readBoxRecord(context, task.copy);
   const isHome = patched(sent, returned).get(keyOf('ref', '', task.branchRef)) === headOf(now.inventory, '');
   if (!isHome) return 'commits';
-  return (await withheldChanges(now, sent)).length > 0 ? 'changes to files under a git filter' : null;
+  const withheld = await withheldChanges(await withoutForeignPrograms(now, task.copy, sent), sent);
+  return withheld.length > 0 ? 'changes to files under a git filter' : null;
 }
 
 /** Begins the worktree's ledger: all that was there when the keeper had it ready is not the task's. */

@@ -4,6 +4,7 @@ import { joined } from '../../platform/git.ts';
 import { cleanFilters, GUARD_SCRIPT, isGuard } from '../../platform/git-filters.ts';
 import { contentOf, fileKey, type Inventory, keyOf } from '../state/inventory.ts';
 import { below, onDisk, parentOf, statOf } from '../state/paths.ts';
+import { commandFor, type FilterScript } from './filter-script.ts';
 import type { RepoFilters } from './filters.ts';
 import { indexEntriesOf } from './index-entry.ts';
 import { type Repo, readIfThere } from './repo.ts';
@@ -63,6 +64,8 @@ else
   cat "$input"
 fi
 `;
+
+export const GUARD: FilterScript = { file: GUARD_SCRIPT, text: SCRIPT };
 
 const RULES_BEGIN = '# Begin of the rules that Nightcap keeps for filters';
 const RULES_END = '# End of the rules that Nightcap keeps for filters';
@@ -133,7 +136,7 @@ function writeRules(repo: Repo, rules: string[]): void {
 
 async function configure(repo: Repo, names: string[], unfiltered: string[]): Promise<void> {
   const [commands, settings] = await Promise.all([cleanFilters(repo), readSettings(repo)]);
-  const guard = (way: string): string => `sh "$(git rev-parse --git-common-dir)/${GUARD_SCRIPT}" ${way} %f`;
+  const guard = (way: string): string => commandFor(GUARD, `${way} %f`);
   const changes: [string, string | null][] = [];
   for (const name of new Set([...names, ...commands.keys()])) {
     const set = (key: string, value: string | null): void => void changes.push([`filter.${name}.${key}`, value]);

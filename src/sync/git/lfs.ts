@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { exec } from '../../platform/exec.ts';
 import { replaceFile } from '../../platform/files.ts';
 import { statOf } from '../state/paths.ts';
+import { commandFor, type FilterScript } from './filter-script.ts';
 import type { Repo } from './repo.ts';
 import { writeSettings } from './settings.ts';
 
@@ -36,6 +37,8 @@ else
 fi
 `;
 
+export const LFS_STAND_IN: FilterScript = { file: STAND_IN_FILE, text: STAND_IN };
+
 export function lfsFile(repo: Repo, hash: string): string {
   return join(repo.commonDir, 'lfs', 'objects', hash.slice(0, 2), hash.slice(2, 4), hash);
 }
@@ -55,8 +58,7 @@ export function lfsObjects(repo: Repo): [hash: string, value: string][] {
 export async function enableLfs(repo: Repo): Promise<void> {
   const installed = (await exec('git', ['lfs', 'version'], { env: repo.context.env })).code === 0;
   if (!installed) replaceFile(join(repo.commonDir, STAND_IN_FILE), STAND_IN);
-  const filter = (way: string): string =>
-    installed ? `git-lfs ${way} -- %f` : `sh "$(git rev-parse --git-common-dir)/${STAND_IN_FILE}" ${way}`;
+  const filter = (way: string): string => (installed ? `git-lfs ${way} -- %f` : commandFor(LFS_STAND_IN, way));
   await writeSettings(repo, [
     ['filter.lfs.clean', filter('clean')],
     ['filter.lfs.smudge', filter('smudge')],

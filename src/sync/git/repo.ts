@@ -6,8 +6,11 @@ import { statOf, toText } from '../state/paths.ts';
 
 export type Repo = Repository<SyncContext>;
 
-/** A copy deals in the objects that are really there: none is fetched from a remote, and none stands in for another. */
-const AS_STORED = { settings: ['protocol.allow=never'], variables: { GIT_NO_REPLACE_OBJECTS: '1' } };
+/**
+ * A copy deals in the objects that are really there: none is fetched from a remote, and none stands in for another.
+ * A repository's settings could outrank `protocol.allow`, but not this variable.
+ */
+const AS_STORED = { variables: { GIT_ALLOW_PROTOCOL: 'none', GIT_NO_REPLACE_OBJECTS: '1' } };
 
 export const readIfThere = (file: string | Buffer): string => (statOf(file) ? readFileSync(file, 'latin1') : '');
 

@@ -61,8 +61,8 @@ async function firstUnfiltered(repo: Repo, path: string, now: Inventory, known: 
   const withheld = new Set(await withheldAmong(repo, new Set(fresh.map((version) => version.path))));
   for (const version of fresh.filter((each) => withheld.has(each.path))) {
     // A revert, or a merge from a remote, brings a version that was filtered elsewhere.
-    const search = ['log', '-1', '-m', '--root', '--format=%H', `--find-object=${version.blob}`, '--remotes'];
-    if (!(await repo.raw([...search, '--stdin'], joined(knownTips)))) return version;
+    const search = ['log', '-1', '-m', '--root', '--no-show-signature', '--format=%H', `--find-object=${version.blob}`];
+    if (!(await repo.raw([...search, '--remotes', '--stdin'], joined(knownTips)))) return version;
   }
   return null;
 }

@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { SyncContext } from '../context.ts';
+import { distrusting } from '../git/foreign-programs.ts';
 import { type Repo, readIfThere, repoAt } from '../git/repo.ts';
 import { fileKey, headOf, type Inventory, isFolder, partsOf, reposOf } from '../state/inventory.ts';
 import { statOf, toText } from '../state/paths.ts';
@@ -60,7 +61,7 @@ export async function isAllOnBranches(scanned: Scan): Promise<boolean> {
   const hasIgnoredFiles = [...scanned.ignored].some((path) => !isFolder(scanned.inventory.get(fileKey(path))));
   if (!repo || !isWorktree(repo) || scanned.repos.size > 1 || hasIgnoredFiles || unfinishedIn(scanned)) return false;
   const answers = await Promise.all([
-    repo.git(['status', '--porcelain', '--untracked-files=all']),
+    distrusting(repo).then((git) => git.git(['status', '--porcelain', '--untracked-files=all'])),
     repo.git(['rev-list', '-1', 'HEAD', '--not', '--branches', '--tags']),
   ]).catch(() => null);
   return answers?.join('') === '';

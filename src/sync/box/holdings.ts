@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Remains } from '../../core/model/leftovers.ts';
 import type { SyncContext } from '../context.ts';
 import { findOutside, isEmpty, leftoversAmong, type Outside } from '../leftovers/find.ts';
-import { ledgerFile, readLedger } from '../leftovers/ledger.ts';
+import { ledgerFile, readLedger, worktreeOfResults } from '../leftovers/ledger.ts';
 import { listLeftovers } from '../leftovers/listing.ts';
 import { isKind } from '../state/changes.ts';
 import { describe, type Inventory, patched, pathsOf } from '../state/inventory.ts';
@@ -23,13 +23,19 @@ export interface Holdings {
 
 const hasRecord = (context: SyncContext, root: string): boolean => !!statOf(boxDataPath(context, root, 'record.json'));
 
+function isOwnFolder(context: SyncContext, root: string): boolean {
+  if (!statOf(root)?.isDirectory()) return false;
+  const isOfTask = taskWorktreeAt(root) ?? worktreeOfResults(root);
+  return Boolean(isOfTask || hasRecord(context, root) || statOf(ledgerFile(context, root)));
+}
+
 /** The folders that Nightcap has made. A run can put others beside them, as `git worktree add ../x` does. */
 export function ownFolders(context: SyncContext): string[] {
   const projects = projectsFolder(context);
   return readdirSync(projects)
     .sort()
     .map((name) => join(projects, name))
-    .filter((root) => statOf(root)?.isDirectory() && (hasRecord(context, root) || statOf(ledgerFile(context, root))));
+    .filter((root) => isOwnFolder(context, root));
 }
 
 /** The folder that a run last had, if no other has had it since, and those that keep its leftovers. */

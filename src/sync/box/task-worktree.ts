@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
+import { linesOf } from '../../platform/git.ts';
 import { readWorktreeNote } from '../../platform/worktree-note.ts';
 import type { SyncContext } from '../context.ts';
-import { withoutForeignPrograms } from '../git/foreign-programs.ts';
+import { distrusting, withoutForeignPrograms } from '../git/foreign-programs.ts';
+import { repoAt } from '../git/repo.ts';
 import { withheldChanges } from '../git/unfiltered.ts';
 import { findOutside, marksFor } from '../leftovers/find.ts';
 import { readLedger, writeLedger } from '../leftovers/ledger.ts';
-import { type Delta, deltaOf, headOf, keyOf, partsOf, patched } from '../state/inventory.ts';
-import { toRaw } from '../state/paths.ts';
+import { type Delta, deltaOf, headOf, type Inventory, keyOf, partsOf, patched, reposOf } from '../state/inventory.ts';
+import { onDisk, statOf, toRaw } from '../state/paths.ts';
 import { type Scan, scan } from '../state/scan.ts';
 import { readBoxRecord, writeBoxRecord } from './folders.ts';
 
@@ -67,6 +69,18 @@ export async function unpulledOfTask(context: SyncContext, task: TaskWorktree, n
   if (!isHome) return 'commits';
   const withheld = await withheldChanges(await withoutForeignPrograms(now, task.copy, sent), sent);
   return withheld.length > 0 ? 'changes to files under a git filter' : null;
+}
+
+const UNCOMMITTED = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=all'];
+
+/** Whether it has bytes that no commit holds. What the set-up changed is not the task's, and is never committed. */
+export async function hasLateEdits(context: SyncContext, task: TaskWorktree, inventory: Inventory): Promise<boolean> {
+  for (const repo of reposOf(inventory).flatMap((path) => repoAt(context, task.root, path) ?? [])) {
+    const entries = linesOf(await (await distrusting(repo)).raw(UNCOMMITTED), '\0');
+    const files = entries.flatMap((entry) => statOf(onDisk(repo.root, entry.slice('XY '.length))) ?? []);
+    if (files.some(({ size, ctimeMs }) => size > 0 && ctimeMs >= task.readyAt)) return true;
+  }
+  return false;
 }
 
 /** Begins the worktree's ledger: all that was there when the keeper had it ready is not the task's. */

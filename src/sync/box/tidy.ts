@@ -7,6 +7,7 @@ import { iso } from '../../core/words/format.ts';
 import { describeRemains, stateOfFolder } from '../../core/words/leftovers.ts';
 import { packageStoreOf, removePackageStore } from '../../platform/confine/package-store.ts';
 import { exec } from '../../platform/exec.ts';
+import { noteFileOf, readWorktreeNote } from '../../platform/worktree-note.ts';
 import type { SyncContext } from '../context.ts';
 import { removeWorktree, worktreesOutside } from '../leftovers/checkouts.ts';
 import { isWorkedIn } from '../leftovers/find.ts';
@@ -17,8 +18,18 @@ import { withLock } from '../state/lock.ts';
 import { isWithin } from '../state/paths.ts';
 import { type MessageOf, say } from '../wire/messages.ts';
 import type { Wire } from '../wire/wire.ts';
-import { boxDataPath, claimFile, claimOn, lockNameOf, projectOf, readBoxRecord, writeBoxRecord } from './folders.ts';
+import {
+  boxDataPath,
+  claimFile,
+  claimOn,
+  lockNameOf,
+  projectOf,
+  projectsFolder,
+  readBoxRecord,
+  writeBoxRecord,
+} from './folders.ts';
 import { holdingsOf, ownFolders, remainsIn } from './holdings.ts';
+import { hasLateEdits, taskWorktreeAt } from './task-worktree.ts';
 
 type InUse = Pick<MessageOf<'folders'>, 'busy' | 'expected'>;
 type Judgement = Pick<BoxFolder, 'status' | 'detail'> & { inventory: Inventory };
@@ -32,6 +43,9 @@ async function judge(context: SyncContext, root: string, { busy, expected }: InU
     return { status: 'in-use', detail: null, inventory: sent };
   try {
     const holdings = await holdingsOf(context, root);
+    const task = taskWorktreeAt(root);
+    // The keeper would commit these before it removes the folder, but nothing here does.
+    if (task && (await hasLateEdits(context, task, holdings.inventory))) holdings.unpulled ??= 'uncommitted changes';
     const detail = describeRemains(remainsIn([holdings]));
     return { status: detail ? 'not-home' : 'home', detail, inventory: holdings.inventory };
   } catch (error) {
@@ -43,7 +57,8 @@ async function judge(context: SyncContext, root: string, { busy, expected }: InU
 async function diskUse(context: SyncContext, root: string, inventory: Inventory): Promise<number | null> {
   const worktrees = worktreesOutside(context, root, inventory).map((worktree) => worktree.root);
   const store = [packageStoreOf(root)].filter((folder) => existsSync(folder));
-  const folders = [root, ...store, ...worktrees.filter((folder) => !isWithin(folder, root))];
+  // A task's worktree is listed by itself.
+  const folders = [root, ...store, ...worktrees.filter((folder) => !isWithin(folder, root) && !taskWorktreeAt(folder))];
   const { code, stdout } = await exec('du', ['-skc', ...folders], { env: context.env, timeoutMs: MEASURING_MS });
   const total = Number.parseInt(stdout.trim().split('\n').at(-1) ?? '', 10);
   return code === 0 && total >= 0 ? total * KB : null;
@@ -82,6 +97,22 @@ function withdraw(context: SyncContext, root: string): string {
   return bin;
 }
 
+/** Removes the worktrees of a folder that is about to go, and what its copy knows of it if it is one itself. */
+async function removeBelongings(context: SyncContext, root: string, inventory: Inventory): Promise<void> {
+  const worktrees = worktreesOutside(context, root, inventory);
+  const copy = taskWorktreeAt(root)?.copy;
+  const ofCopy = copy ? worktreesOutside(context, copy, readBoxRecord(context, copy).sent) : [];
+  for (const worktree of worktrees) removeWorktree(worktree);
+  for (const { gitDir } of ofCopy.filter((worktree) => isWithin(worktree.root, root)))
+    rmSync(gitDir, { recursive: true, force: true });
+  for (const folder of [root, ...worktrees.map((worktree) => worktree.root).filter(wasTask)]) {
+    await removePackageStore(folder, context.env);
+    rmSync(noteFileOf(folder), { force: true });
+  }
+}
+
+const wasTask = (root: string): boolean => readWorktreeNote(root) !== null;
+
 /** Judges the folder afresh, since it may have changed while the user was being asked. */
 export async function removeFolder(
   context: SyncContext,
@@ -90,15 +121,16 @@ export async function removeFolder(
 ): Promise<void> {
   const { name, version, force } = request;
   const root = ownFolders(context).find((folder) => basename(folder) === name);
-  if (!root) throw new NightcapError(`The folder ${name} no longer exists.`);
+  // A task's worktree has gone with its copy.
+  if (!existsSync(join(projectsFolder(context), name))) return say(wire, { type: 'noted' });
+  if (!root) throw new NightcapError(`${name} is not a folder that Nightcap has made.`);
   const bin = await withLock(context, lockNameOf(root), async () => {
     if ((claimOn(context, root)?.id ?? '') !== version)
       throw new NightcapError(`${name} was not removed: a run has taken it in the meantime.`, 'refused');
     const { inventory, ...judgement } = await judge(context, root, request);
     if (judgement.status === 'in-use' || (judgement.status !== 'home' && !force))
       throw new NightcapError(`${name} was not removed. ${stateOfFolder(judgement)}.`, 'refused');
-    for (const worktree of worktreesOutside(context, root, inventory)) removeWorktree(worktree);
-    await removePackageStore(root, context.env);
+    await removeBelongings(context, root, inventory);
     return withdraw(context, root);
   });
   // Some tools, such as Go, make their folders read-only.

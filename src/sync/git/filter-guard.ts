@@ -95,10 +95,12 @@ export async function guardFilters(repo: Repo, path: string, inventory: Inventor
 
 function clearGuardFiles(repo: Repo): void {
   rmSync(guardFolder(repo), { recursive: true, force: true });
-  for (const name of readdirSync(repo.gitDir)) {
-    if (name.startsWith('nightcap-edited-')) rmSync(join(repo.gitDir, name), { force: true });
-  }
+  for (const name of hiddenEdits(repo)) rmSync(join(repo.gitDir, name), { force: true });
 }
+
+/** The guard's copies of changed files, which git takes for unchanged. */
+export const hiddenEdits = (repo: Repo): string[] =>
+  readdirSync(repo.gitDir).filter((name) => name.startsWith('nightcap-edited-'));
 
 function keepSentFiles(repo: Repo, { repo: path, files }: RepoFilters, inventory: Inventory): void {
   for (const [name] of files) {

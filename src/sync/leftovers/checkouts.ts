@@ -1,6 +1,7 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { SyncContext } from '../context.ts';
+import { hiddenEdits } from '../git/filter-guard.ts';
 import { distrusting } from '../git/foreign-programs.ts';
 import { type Repo, readIfThere, repoAt } from '../git/repo.ts';
 import { fileKey, headOf, type Inventory, isFolder, partsOf, reposOf } from '../state/inventory.ts';
@@ -64,7 +65,7 @@ export async function isAllOnBranches(scanned: Scan): Promise<boolean> {
     distrusting(repo).then((git) => git.git(['status', '--porcelain', '--untracked-files=all'])),
     repo.git(['rev-list', '-1', 'HEAD', '--not', '--branches', '--tags']),
   ]).catch(() => null);
-  return answers?.join('') === '';
+  return answers?.join('') === '' && hiddenEdits(repo).length === 0;
 }
 
 /** Only for one whose work is known to be safe. */

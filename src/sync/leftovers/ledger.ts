@@ -20,9 +20,16 @@ export interface Ledger {
 
 export const ledgerFile = (context: SyncContext, root: string): string => boxDataPath(context, root, 'ledger.json');
 
+/** For a folder in which the keeper has set a task's results aside, the worktree that they were in. */
+export const worktreeOfResults = (root: string): string | undefined =>
+  /^(.*-[0-9a-f]{8}-[0-9a-f]{4}-[^/]+-[0-9a-f]{6})-results(?:-\d+)?$/.exec(root)?.[1];
+
 /** The first release kept none. Everything in its folders then counts as the last run's. */
 export function readLedger(context: SyncContext, root: string): Ledger {
-  return readRecord<Ledger>(ledgerFile(context, root)) ?? { run: readBoxRecord(context, root).runs?.[0], settled: [] };
+  const own = readRecord<Ledger>(ledgerFile(context, root));
+  if (own) return own;
+  const worktree = worktreeOfResults(root);
+  return worktree ? readLedger(context, worktree) : { run: readBoxRecord(context, root).runs?.[0], settled: [] };
 }
 
 export function writeLedger(context: SyncContext, root: string, ledger: Ledger): void {

@@ -63,7 +63,8 @@ test('adding a task shows only the checks that need attention, and a failing hea
   push.status = 404;
   await queue('add', '--yes', '--cwd', sandbox.project, '--name', 'late', '--at', '3h', '--', 'true');
   expect(notes[0]).toMatch(/^(warn|unknown) /m);
-  expect(notes[0]).not.toMatch(/^(pass|skip|note) /m);
+  expect(notes[0]).not.toMatch(/^(pass|skip) /m);
+  expect(notes[0]).toMatch(/^note .*not kept in git/m);
 
   const warnings = async () => (await queue('limits')).warnings;
   await expect.poll(warnings).toEqual([expect.stringContaining('The heartbeat is not getting through')]);

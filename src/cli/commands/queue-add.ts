@@ -6,7 +6,7 @@ import { onceLidMayClose } from '../../client/start/closed-lid.ts';
 import type { RunRequest } from '../../client/start/plan.ts';
 import type { Waiting } from '../../contracts/app/queue.ts';
 import { messageOf, NightcapError } from '../../core/errors.ts';
-import { needsAcknowledgement } from '../../core/model/checks.ts';
+import { type CheckResult, needsAcknowledgement } from '../../core/model/checks.ts';
 import { LOCAL } from '../../core/model/move.ts';
 import { isYetToStart, type Queue, type QueuedTask } from '../../core/model/queue.ts';
 import { fallbackSentence } from '../../core/words/fallback.ts';
@@ -36,7 +36,7 @@ export function addAddCommand(group: Command, cli: Cli): void {
       const prepared = { ...(await prepareTask(client, request, { after, at })), skipsProof: !options.check };
       if (prepared.settingsProblem) out.note(prepared.settingsProblem);
       const { forecast, checks } = await runChecks(cli, { ...prepared, setup: options.setup }, options.check);
-      const shown = checks.filter((check) => check.status === 'fail' || needsAcknowledgement(check));
+      const shown = checks.filter((check) => isWorthShowing(check, options.check));
       if (forecast || shown.length > 0) out.note(checklistText({ forecast, checks: shown }));
       await getAcknowledgement(cli, { forecast, checks }, options, 'Add');
       await chooseProject(cli, prepared, options);
@@ -50,6 +50,12 @@ export function addAddCommand(group: Command, cli: Cli): void {
       out.result(task, text);
       if (problem) throw new NightcapError(problem, 'refused');
     });
+}
+
+/** Several tasks are added in a row, so what is well goes unsaid. The forecast has the notes that are provisos. */
+function isWorthShowing(check: CheckResult, withNotes: boolean): boolean {
+  if (check.status === 'fail' || needsAcknowledgement(check)) return true;
+  return withNotes && check.note === true && check.proviso === undefined;
 }
 
 /** A usage limit pauses a queue, and does not end it. */

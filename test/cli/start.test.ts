@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { createSandbox } from '../support/sandbox.ts';
+import { createRepositoryIn } from '../support/tasks.ts';
 
 test('a start that fails at once shows its last lines and exits with 1, and a quick success is none', async () => {
   const { cli, client } = createSandbox();
@@ -33,4 +34,12 @@ test('a start that fails at once shows its last lines and exits with 1, and a qu
   const [succeeding, failing] = await Promise.all(['true', 'false'].map(observeRepeated));
   expect(succeeding).toMatchObject({ needsYou: false });
   expect(failing.message).toContain('exited with status 1. It is restarting.');
+});
+
+test('a run with a worktree is said to run there, and not in the checkout', async () => {
+  const sandbox = createSandbox();
+  createRepositoryIn(sandbox);
+  const { run, message } = await sandbox.client.observeStart(await sandbox.start('sleep 600', '--worktree'));
+  expect(run.worktree).toContain('.nightcap/worktrees');
+  expect(message).toContain(`in ${run.worktree}.`);
 });

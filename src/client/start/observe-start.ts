@@ -75,7 +75,8 @@ export async function observeStart(
   const obstacle = obstacleOf(run, Date.now()) ?? (isDecided(run) ? null : 'has not been seen to start work');
   if (obstacle)
     return { run, needsYou: true, message: `${name} is on ${where}, but ${obstacle}. See to that before you go.` };
-  if (isLocal) return { run, needsYou: false, message: `${name} is running on ${where}, in ${run.cwd}.` };
+  if (isLocal)
+    return { run, needsYou: false, message: `${name} is running on ${where}, in ${run.worktree ?? run.cwd}.` };
   const { keeper } = hosts.local;
   const [others, keptAwake] = await Promise.all([keeper.call('list', NO_OLD_RUNS), keeper.call('keptAwake', {})]);
   const staying = keptAwake.length + needingThisMachine(others).filter(({ id }) => id !== run.id).length;

@@ -63,7 +63,9 @@ test('the packaged Linux build runs the whole path on its own binary, wherever i
   await app.willChoose({ answer: 'Reopen' });
   moveTo('Applications/Nightcap');
   await handedOverTo(box, binary());
-  expect(box.mac.jobs().find(({ label }) => label === 'app.nightcap.keeper').plist.ProgramArguments[0]).toBe(binary());
+  // The reopened app may have found no keeper either, and be loading the job once more.
+  const keeperJob = () => box.mac.jobs().find(({ label }) => label === 'app.nightcap.keeper');
+  await expect.poll(() => keeperJob()?.plist.ProgramArguments[0]).toBe(binary());
   process.kill(run.pid, 'SIGKILL');
   await expect.poll(() => startsOf(box, run)).toHaveLength(2);
   await app.exited;

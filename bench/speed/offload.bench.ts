@@ -11,7 +11,7 @@ import { fillRepository, sourcePath } from '../support/repository.ts';
 import { record } from '../support/table.ts';
 
 const FILES = 10_000;
-const ROUNDS = Number(process.env.OFFLOAD_ROUNDS ?? 7);
+const ROUNDS = Number(process.env.OFFLOAD_ROUNDS ?? 11);
 
 /** Notes the time when it starts. When it is told to stop, it changes ten files and notes the time again. */
 const JOB = `date +%s%3N >started

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { KB, MB } from '../../core/limits.ts';
@@ -12,6 +13,7 @@ import type { Repo } from './repo.ts';
 
 /** A pack with an index has to be written out first. A larger history is streamed, and the receiver indexes it. */
 const MAX_INDEXED_BYTES = 512 * MB;
+const FLUSH_EVERY_BYTES = 4 * MB;
 // Packed history keeps its deltas. Searching loose objects for new ones takes longer than sending them.
 const PACK_OBJECTS = ['pack-objects', '--revs', '-q', '--delta-base-offset', '--window=0', '--compression=1'];
 
@@ -75,13 +77,25 @@ export async function withPack(
   });
 }
 
-async function saveChunks(file: string, chunks: Pack['objects']): Promise<void> {
-  const descriptor = openSync(file, 'wx', 0o444);
+/** The disk writes while more arrives, so that little is left to wait for at the end. */
+async function saveChunks(path: string, chunks: Pack['objects']): Promise<void> {
+  const file = await open(path, 'wx', 0o444);
   try {
-    for await (const chunk of chunks) writeFileSync(descriptor, chunk);
-    fsyncSync(descriptor);
+    const flushes: Promise<void>[] = [];
+    let unflushedBytes = 0;
+    for await (const chunk of chunks) {
+      writeFileSync(file.fd, chunk);
+      unflushedBytes += chunk.length;
+      if (unflushedBytes < FLUSH_EVERY_BYTES) continue;
+      unflushedBytes = 0;
+      const flushing = file.datasync();
+      // Its failure is met below.
+      flushing.catch(() => {});
+      flushes.push(flushing);
+    }
+    await Promise.all([...flushes, file.sync()]);
   } finally {
-    closeSync(descriptor);
+    await file.close();
   }
 }
 

@@ -30,8 +30,9 @@ test('a page has the bridge and nothing else', async (context) => {
   expect(heard).toContain('ticket');
   expect(heard).not.toContain('not-for-the-page');
 
-  const window_ = await app.electron.browserWindow(page);
-  const preferences = await window_.evaluate(({ webContents }) => webContents.getLastWebPreferences());
+  const preferences = await app.electron.evaluate(({ BrowserWindow }) =>
+    BrowserWindow.getAllWindows()[0].webContents.getLastWebPreferences(),
+  );
   expect(preferences).toMatchObject({ sandbox: true, contextIsolation: true, nodeIntegration: false });
   const found = await page.evaluate(async (url) => {
     document.head.append(Object.assign(document.createElement('script'), { textContent: 'window.inline = true' }));

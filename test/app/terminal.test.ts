@@ -28,7 +28,10 @@ test('the terminal has scrollback, search, copy, paste and resize, and Stop says
 
   const rows = () => page.locator('.xterm-rows > div').count();
   const rowsBefore = await rows();
-  await (await app.electron.browserWindow(page)).evaluate((window) => window.setContentSize(600, 360));
+  await app.electron.evaluate(({ BrowserWindow }, address) => {
+    const window = BrowserWindow.getAllWindows().find(({ webContents }) => webContents.getURL() === address);
+    window.setContentSize(600, 360);
+  }, page.url());
   await expect.poll(rows).toBeLessThan(rowsBefore);
   await page.locator('.xterm').click();
   await page.keyboard.type('size\n');

@@ -11,6 +11,7 @@ import { replaceFile } from '../../../src/platform/files.ts';
 import { needs } from '../needs.ts';
 import { createSandbox } from '../sandbox.ts';
 import { createDesktop } from './desktop.ts';
+import { keepAnswers } from './main-process.ts';
 import { installSpies, readMenu } from './spies.ts';
 
 const MOST_MENU_ROWS = 14;
@@ -32,21 +33,9 @@ export async function createAppSandbox(context, { mac = true, binary = null, env
   return { ...box, stateFile, setState, desktop, command, launch: () => launch(command) };
 }
 
-/**
- * The debugger breaks into whatever the main process is doing. If that goes on to collect garbage before the answer
- * is sent, V8 drops it with "Promise was collected". A promise that waits for its own turn is kept.
- */
-function evaluateInOwnTurn(electron) {
-  const evaluate = electron.evaluate.bind(electron);
-  electron.evaluate = (work, argument) => {
-    const body = `return new Promise((go) => setImmediate(go)).then(() => (${work})(modules, argument));`;
-    return evaluate(new Function('modules', 'argument', body), argument);
-  };
-}
-
 async function launch(command) {
   const electron = await _electron.launch({ ...command, colorScheme: null });
-  evaluateInOwnTurn(electron);
+  keepAnswers(electron);
   const child = electron.process();
   const exited = once(child, 'exit');
   const kill = async () => void (child.kill('SIGKILL') && (await exited));

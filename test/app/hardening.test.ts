@@ -63,12 +63,16 @@ test('a page has the bridge and nothing else', async (context) => {
   expect(await errorOf({ id: -3, method: 'start', params: { ticket: 0 } })).toContain('Not started');
 
   const address = page.url();
-  await window_.evaluate(({ webContents }) => {
+  await app.electron.evaluate(({ BrowserWindow }) => {
+    const [{ webContents }] = BrowserWindow.getAllWindows();
     webContents.on('will-frame-navigate', (event) => Object.assign(globalThis, { prevented: event.defaultPrevented }));
   });
   await page.evaluate((url) => location.assign(url), outside);
   await expect.poll(() => app.electron.evaluate(() => globalThis.prevented)).toBe(true);
-  expect(await window_.evaluate(({ webContents }) => webContents.getURL())).toBe(address);
+  const shown = await app.electron.evaluate(({ BrowserWindow }) =>
+    BrowserWindow.getAllWindows()[0].webContents.getURL(),
+  );
+  expect(shown).toBe(address);
   expect(requests).toEqual([]);
 });
 

@@ -1,7 +1,6 @@
 import type { KeeperContract } from '../../contracts/keeper/index.ts';
 import type { Listing } from '../../core/model/old-runs.ts';
-import type { Child } from '../../core/model/processes.ts';
-import { programName } from '../../core/model/processes.ts';
+import { type Child, programName } from '../../core/model/processes.ts';
 import type { Run } from '../../core/model/run.ts';
 import type { Caller } from '../../rpc/client.ts';
 

@@ -21,11 +21,12 @@ const empty = (...names) => Object.fromEntries(names.map((name) => [name, '']));
 
 test('the files to send are those that .worktreeinclude names and the likely ones, in every package', async () => {
   const root = folderWith({
-    '.gitignore': '.env*\n!.env.example\nnode_modules\ndata/\nout/\n*.pem\n*.log\n',
+    '.gitignore': '.env*\n!.env.example\nnode_modules\ndata/\nout/\n*.pem\n*.log\nconfig/*.*\n',
     '.worktreeinclude': '# Needed\n.env\ndata/\nout/seed.db\ncerts/\n!certs/old.pem\nnode_modules\nREADME\n*.txt\n',
     ...empty('README', 'notes.txt', 'debug.log', '.env', '.env.example', 'packages/api/package.json'),
     ...empty('packages/api/.env.local', 'packages/new ü/.env.test', 'packages/api/node_modules/dotenv/.env'),
     ...empty('data/a.csv', 'data/deep/b.csv', 'out/seed.db', 'out/big.bin', 'certs/dev.pem', 'certs/README'),
+    ...empty('config/README', 'config/database.yml', 'config/dev.secret.exs', 'config/app.local.js', 'config/a.yml'),
     'lib/.gitignore': 'secrets.json\n',
     'lib/secrets.json': '',
   });
@@ -39,6 +40,9 @@ test('the files to send are those that .worktreeinclude names and the likely one
   expect(likelyNeeded).toEqual([
     '.env',
     'certs/dev.pem',
+    'config/app.local.js',
+    'config/database.yml',
+    'config/dev.secret.exs',
     'data',
     'lib/secrets.json',
     'out/seed.db',
@@ -64,6 +68,16 @@ test.each([
   [empty('requirements.txt', 'venv/pyvenv.cfg'), 'python3 -m venv venv && venv/bin/pip install -r requirements.txt'],
   [{ 'pyproject.toml': '[project]' }, 'python3 -m venv .venv && .venv/bin/pip install -e .'],
   [{ 'pyproject.toml': '[tool.ruff]' }, null],
+  [{ 'package.json': { packageManager: 'npm@10.8.0' }, ...empty('yarn.lock', 'package-lock.json') }, 'npm ci'],
+  [
+    empty('requirements.txt', 'requirements_dev.txt', 'test-requirements.txt', 'requirements-gpu.txt'),
+    'python3 -m venv .venv && .venv/bin/pip install -r requirements.txt -r requirements_dev.txt -r test-requirements.txt',
+  ],
+  [
+    { 'pyproject.toml': '[project]\n[project.optional-dependencies]\ndev = []\ngpu = []\ntest = []' },
+    "python3 -m venv .venv && .venv/bin/pip install -e '.[dev,test]'",
+  ],
+  [{ 'uv.lock': '', 'pyproject.toml': '[project.optional-dependencies]\ndev = []' }, 'uv sync --frozen --extra dev'],
   [empty('Cargo.lock', 'Gemfile.lock'), 'cargo fetch --locked && bundle install'],
   [
     empty("Ann's web/bun.lock", 'api/go.sum', 'docs/poetry.lock'),
@@ -94,6 +108,28 @@ test('a package of a workspace is installed from the top, and a lockfile that do
   expect(suggestSetup({ root, subfolder: '', ignored: ['package-lock.json'] }).line).toBe(
     'npm install --no-package-lock',
   );
+});
+
+test('a part with a lockfile and an install of its own is set up too, however deep it lies', () => {
+  const root = folderWith(
+    empty(
+      ...['package-lock.json', 'client/package-lock.json', 'client/node_modules/.package-lock.json'],
+      ...['services/api/uv.lock', 'services/api/.venv/pyvenv.cfg', 'services/unused/uv.lock'],
+      // A member of the root's workspace, with a lockfile from before it became one.
+      ...['member/package-lock.json', 'member/node_modules/left/index.js'],
+      ...['examples/a/package-lock.json', 'examples/a/node_modules/.package-lock.json'],
+    ),
+  );
+  const ignored = ['client/node_modules', 'examples/a/node_modules', 'member/node_modules', 'services/api/.venv'];
+  expect(suggestSetup({ root, subfolder: '', ignored }).line).toBe(
+    'npm ci && (cd ./client && npm ci) && (cd ./services/api && uv sync --frozen)',
+  );
+});
+
+test('a file is not ticked if its folder says that it reaches production', () => {
+  const likelyNeeded = ['.env.prd', 'deploy/production/.env', 'envs/staging/app.env', 'packages/live-chat/.env'];
+  const { choices } = proposalFor({ likelyNeeded, listed: [] }, null, NO_CHOICES, null);
+  expect(choices.include).toEqual(['packages/live-chat/.env']);
 });
 
 test('what the user has turned down or written stays, and only what is new is proposed', () => {

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../platform/json-lines.ts';
 import { textOf } from './files.ts';
@@ -15,6 +15,7 @@ export interface Install {
 export interface ProjectFiles {
   root: string;
   subfolder: string;
+  ignored: readonly string[];
   /** Whether the box gets this file. A lockfile that git ignores does not help there. */
   travels(path: string): boolean;
 }
@@ -57,11 +58,20 @@ const LANGUAGES: ReadonlyArray<{ locks: Record<string, Recipe>; manifests?: Reco
 const ASIDE = /^(\..*|docs?|examples?|samples?|demos?|tests?|fixtures|vendor|third[-_]party|node_modules)$/i;
 const MOST_PARTS = 4;
 
+/** What an installer leaves in the folder that it was run for, and not in the members of a workspace. */
+const INSTALL_MARKS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml', 'pyvenv.cfg'];
+const INSTALL_FOLDER = /\/(node_modules|\.?venv)$/;
+
+/** The lists and the extras that hold a Python project's test tools. */
+const DEVELOPMENT_LIST = /^(requirements[-_](dev|tests?)|(dev|tests?)[-_]requirements)\.txt$/;
+const DEVELOPMENT_EXTRAS = ['dev', 'test', 'tests', 'testing'];
+
 const packageSchema = z.looseObject({ packageManager: z.string().catch('') });
 
 /**
  * A workspace keeps one lockfile at its top, so the folders from the root down to the run's come first. A language
- * that has none there may have its own part just below the root, as with `frontend` and `backend`.
+ * that has none there may have its own part just below the root, as with `frontend` and `backend`. Any other
+ * part counts if the user has installed it by itself.
  */
 export function installsIn(project: ProjectFiles): Install[] {
   const names = project.subfolder.split('/').filter(Boolean);
@@ -70,22 +80,42 @@ export function installsIn(project: ProjectFiles): Install[] {
     .filter((entry) => entry.isDirectory() && !ASIDE.test(entry.name))
     .map(({ name }) => name)
     .sort();
+  const installed = installedParts(project).filter((folder) => !downToRun.includes(folder));
   return LANGUAGES.flatMap(({ locks, manifests = {} }) => {
     const locked = installsBy(locks, downToRun, project);
-    if (locked.length > 0) return locked;
-    const inParts = installsBy(locks, parts, project).slice(0, MOST_PARTS);
-    return [...installsBy(manifests, downToRun, project).slice(0, 1), ...inParts];
+    const others = locked.length > 0 ? installed : [...new Set([...installed, ...parts])];
+    const first = locked.length > 0 ? locked : installsBy(manifests, downToRun, project).slice(0, 1);
+    return [...first, ...installsBy(locks, others, project).slice(0, MOST_PARTS)];
   });
+}
+
+function installedParts({ root, ignored }: ProjectFiles): string[] {
+  const isMarked = (path: string): boolean => INSTALL_MARKS.some((mark) => existsSync(join(root, path, mark)));
+  const folders = ignored.filter((path) => INSTALL_FOLDER.test(path) && isMarked(path)).map(dirname);
+  return [...new Set(folders)].filter((folder) => !folder.split('/').some((name) => ASIDE.test(name)));
 }
 
 function installsBy(recipes: Record<string, Recipe>, folders: string[], { root, travels }: ProjectFiles): Install[] {
   return folders.flatMap((folder) => {
-    const found = Object.entries(recipes).find(([name]) => travels(join(folder, name)));
-    if (!found) return [];
-    const [name, recipe] = found;
-    const commands = typeof recipe === 'string' ? [recipe] : recipe(join(root, folder));
-    return commands.length > 0 ? [{ folder, source: join(folder, name), commands }] : [];
+    const present = Object.entries(recipes).filter(([name]) => travels(join(folder, name)));
+    const installs = present.map(([name, recipe]) => {
+      const commands = typeof recipe === 'string' ? [recipe] : recipe(join(root, folder));
+      return { folder, source: join(folder, name), commands };
+    });
+    // A project that has changed its package manager often keeps the old lockfile.
+    const isOfManager = ({ commands: [first = ''] }: Install): boolean =>
+      first.split(' ')[0] === managerOf(join(root, folder));
+    const install = installs.find(isOfManager) ?? installs[0];
+    return install?.commands.length ? [install] : [];
   });
+}
+
+const manifestIn = (folder: string): z.infer<typeof packageSchema> | undefined =>
+  packageSchema.safeParse(parseJson(textOf(folder, 'package.json'))).data;
+
+/** The one that `package.json` names. */
+function managerOf(folder: string): string | undefined {
+  return /^(npm|pnpm|yarn|bun)@/.exec(manifestIn(folder)?.packageManager ?? '')?.[1];
 }
 
 function yarnInstall(folder: string): string[] {
@@ -94,25 +124,35 @@ function yarnInstall(folder: string): string[] {
 }
 
 function installWithoutLock(folder: string): string[] {
-  const manifest = packageSchema.safeParse(parseJson(textOf(folder, 'package.json'))).data;
+  const manifest = manifestIn(folder);
   if (!manifest?.dependencies && !manifest?.devDependencies && !manifest?.workspaces) return [];
-  const manager = /^(pnpm|yarn|bun)@/.exec(manifest.packageManager)?.[1];
+  const manager = managerOf(folder) ?? 'npm';
   // A new lockfile would come home as the run's work.
-  return [manager ? `${manager} install` : 'npm install --no-package-lock'];
+  return [manager === 'npm' ? 'npm install --no-package-lock' : `${manager} install`];
 }
 
 function uvSync(folder: string): string[] {
   const isWorkspace = textOf(folder, 'pyproject.toml').includes('[tool.uv.workspace]');
-  return [isWorkspace ? 'uv sync --frozen --all-packages' : 'uv sync --frozen'];
+  const flags = [...(isWorkspace ? ['--all-packages'] : []), ...extrasIn(folder).map((name) => `--extra ${name}`)];
+  return [['uv sync --frozen', ...flags].join(' ')];
+}
+
+function extrasIn(folder: string): string[] {
+  const tables = textOf(folder, 'pyproject.toml').split(/^(?=\[)/m);
+  const extras = tables.find((table) => table.startsWith('[project.optional-dependencies]')) ?? '';
+  return DEVELOPMENT_EXTRAS.filter((name) => new RegExp(`^${name}\\s*=`, 'm').test(extras));
 }
 
 /** The environment gets the name that it has here, since commands such as `venv/bin/python` spell it out. */
 function pipInstall(folder: string): string[] {
   const has = (name: string): boolean => existsSync(join(folder, name));
-  const lists = ['requirements.txt', 'requirements-dev.txt'].filter(has).map((name) => `-r ${name}`);
+  const forDevelopment = readdirSync(folder).filter((name) => DEVELOPMENT_LIST.test(name));
+  const lists = ['requirements.txt', ...forDevelopment.sort()].filter(has).map((name) => `-r ${name}`);
   const isPackage = has('setup.py') || /^\[project\]/m.test(textOf(folder, 'pyproject.toml'));
   if (lists.length === 0 && !isPackage) return [];
   const venv = ['.venv', 'venv', 'env'].find((name) => has(`${name}/pyvenv.cfg`)) ?? '.venv';
-  const wanted = has('requirements.txt') ? lists : ['-e .', ...lists];
+  const extras = extrasIn(folder).join();
+  const itself = extras ? `-e '.[${extras}]'` : '-e .';
+  const wanted = has('requirements.txt') ? lists : [itself, ...lists];
   return [`python3 -m venv ${venv}`, `${venv}/bin/pip install ${wanted.join(' ')}`];
 }

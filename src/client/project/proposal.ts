@@ -4,7 +4,10 @@ import type { Workspace } from '../../sync/index.ts';
 import type { SuggestedSetup } from './setup.ts';
 
 /** These reach production, or publish a package. A night's work seldom needs them. */
-const RISKY = /(^|[._-])(prod|production|live|staging)([._-]|$)|^\.pypirc$|\.tfvars$/i;
+const RISKY_NAME = /(^|[._-])(prod|production|prd|live|staging|stg)([._-]|$)|^\.pypirc$|\.tfvars$/i;
+const RISKY_FOLDER = /(^|\/)\.?(prod|production|prd|staging|stg)\//i;
+
+const isRisky = (path: string): boolean => RISKY_NAME.test(basename(path)) || RISKY_FOLDER.test(path);
 
 /** `confirmed` is what had been suggested when the user last said yes. What they turned down then stays out. */
 export function proposalFor(
@@ -15,7 +18,7 @@ export function proposalFor(
 ): Proposal {
   const isDecided = among([...remembered.include, ...(confirmed?.files ?? [])]);
   const newFiles = likelyNeeded.filter((file) => !isDecided(file));
-  const wanted = newFiles.filter((file) => listed.includes(file) || !RISKY.test(basename(file)));
+  const wanted = newFiles.filter((file) => listed.includes(file) || !isRisky(file));
 
   const line = setup?.line ?? null;
   // A line that the user wrote or cleared is theirs, whatever the project's files come to suggest.

@@ -23,7 +23,7 @@ export function suggestSetup({ root, subfolder, ignored }: Workspace): Suggested
   if (script) return script;
 
   const mise = MISE_FILES.find(travels);
-  const installs = installsIn({ root, subfolder, travels });
+  const installs = installsIn({ root, subfolder, ignored, travels });
   const steps = installs.map(({ folder, commands }) => {
     const line = commands.map((command) => (mise ? `mise exec -- ${command}` : command)).join(' && ');
     return folder === '' ? line : `(cd ${quoteWord(`./${folder}`)} && ${line})`;

@@ -16,8 +16,15 @@ export interface IgnoredFiles {
 
 const INCLUDE_FILE = '.worktreeinclude';
 
-const LIKELY_NEEDED =
-  /^(?:\.env(?:rc|\..+)?|.+\.env|\.dev\.vars|\.(?:npmrc|yarnrc\.yml|pypirc|secrets|tool-versions|mcp\.json)|master\.key|.+\.tfvars|(?:secrets?|credentials)\.\w+|local[._]settings\.\w+|.+\.local\.(?:json|ya?ml|toml|md)|.+\.override\.ya?ml)$/i;
+const LIKELY_NEEDED = [
+  /^(\.env(rc|[._-].+)?|.+\.env|\.flaskenv|\.dev\.vars(\..+)?)$/i,
+  /^\.(npmrc|yarnrc\.yml|pypirc|secrets|tool-versions|mcp\.json)$/i,
+  /^((master|development|test)\.key|.+\.tfvars|(secrets?|credentials)\.\w+|.+\.secret\.exs)$/i,
+  /^(local[._]settings\.\w+|settings_local\.py|database\.yml|appsettings\.Development\.json)$/i,
+  /^(.+\.local\.(json|ya?ml|toml|md|[cm]?[jt]s|php)|.+\.override\.ya?ml)$/i,
+];
+
+const hasLikelyName = (path: string): boolean => LIKELY_NEEDED.some((pattern) => pattern.test(basename(path)));
 
 /** Worth copying into a worktree on the same Mac, but built for that Mac. The set-up makes the box's own. */
 const isBuiltHere = (path: string): boolean =>
@@ -34,7 +41,7 @@ export async function ignoredFilesIn(repo: Repo): Promise<IgnoredFiles> {
   // Either list may have a whole folder where the other has a file in it.
   const inBoth = [...named.filter(among(ignored)), ...ignored.filter(among(named))];
   const listed = inBoth.filter((path) => !isBuiltHere(path));
-  const likely = entries.filter((path) => !path.endsWith('/') && LIKELY_NEEDED.test(basename(path)));
+  const likely = entries.filter((path) => !path.endsWith('/') && hasLikelyName(path));
   const found: IgnoredFiles = { ignored, listed, likelyNeeded: [...listed, ...likely] };
 
   for (const path of submodules) {

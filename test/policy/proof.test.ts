@@ -25,13 +25,22 @@ test.for([
   ['env: ‘node’: No such file or directory', 'node'],
   ['Error: S3_BUCKET environment variable is not set', 'S3_BUCKET'],
   ['bwrap: setting up uid map: Permission denied', 'bwrap'],
+  ['Command not found: pytest', 'pytest'],
+  ['ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL Command "vitest" not found', 'vitest'],
+  ['error: linker `cc` not found', 'cc'],
+  ["KeyError: 'DATABASE_URL'", 'DATABASE_URL'],
+  ['error: Environment variable not found: DATABASE_URL.', 'DATABASE_URL'],
+  ['Error: connect ECONNREFUSED 127.0.0.1:5432', 'a server'],
+  ['connection to server at "localhost" (::1), port 5432 failed: Connection refused', 'a server'],
+  ["Can't reach database server at `localhost:5432`", 'a server'],
+  ['Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?', 'a server'],
   ['Error: getaddrinfo EAI_AGAIN db', 'the network'],
 ])('%s wants %s', ([line, name]) => {
   expect(wantsIn(`1 passed\n  ${line}\n`)).toEqual([{ name, line }]);
 });
 
 test('an ordinary failure wants nothing', () => {
-  expect(wantsIn('expected 4, got 0\nthe test of bwrap: failed')).toEqual([]);
+  expect(wantsIn("expected 4, got 0\nthe test of bwrap: failed\nKeyError: 'name'")).toEqual([]);
 });
 
 test('each want is named once, by its first line, and neither a long line nor a long list is kept whole', () => {

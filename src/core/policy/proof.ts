@@ -7,7 +7,8 @@ const MOST_WANTS = 50;
 
 /** How shells, loaders and languages say that something is missing. The group is its name. */
 const MISSING = [
-  /command not found: (\S+)/,
+  /command not found: (\S+)/i,
+  /(?:Command|linker) ["`]([^"`]+)["`] not found/,
   /([^\s:]+): (?:command )?not found/i,
   /([^\s:]+): (?:bad interpreter|cannot execute|cannot open shared object|invalid ELF header|Exec format error)/,
   /Cannot find (?:module|package) ['"]([^'"]+)/,
@@ -22,16 +23,26 @@ const MISSING = [
   /no such file or directory[,:] (?:\w+ )?'([^']+)'/i,
   /([^\s:'‘’]+)['’]?: No such file or directory/,
   /\b([A-Z][A-Z\d_]{3,})\b.{0,30}\b(?:is not set|is required|must be set)/,
+  /(?:KeyError: '|[Ee]nvironment variable not found: )([A-Z][A-Z\d_]{3,})\b/,
   /^(bwrap|sandbox-exec): /,
 ];
+
+/** A database or Docker that runs on the laptop is the commonest thing that a check cannot take along. */
+const NO_SERVER = /\bECONNREFUSED\b|connection refused|can't reach database server|connect to the Docker daemon/i;
+
+function missingIn(line: string): string | null {
+  const named = MISSING.map((pattern) => pattern.exec(line)?.[1]).find(Boolean);
+  if (named) return named.replace(/^.*\/(?=.)/, '');
+  if (NO_SERVER.test(line)) return 'a server';
+  return NO_NETWORK.test(line) ? 'the network' : null;
+}
 
 /** What a check's output says is missing. A path counts by its last part, since the rest differs between machines. */
 export function wantsIn(output: string): Want[] {
   const wants = new Map<string, Want>();
   for (const printed of output.split('\n')) {
     const line = oneLine(printed.slice(0, LONGEST_LINE)).trim();
-    const missing = MISSING.map((pattern) => pattern.exec(line)?.[1]).find(Boolean);
-    const name = missing?.replace(/^.*\/(?=.)/, '') ?? (NO_NETWORK.test(line) ? 'the network' : null);
+    const name = missingIn(line);
     if (name && !wants.has(name)) wants.set(name, { name, line });
   }
   return [...wants.values()].slice(0, MOST_WANTS);

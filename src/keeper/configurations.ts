@@ -31,7 +31,8 @@ export async function configureArrival(
   env: Environment,
 ): Promise<{ arrival: Arrival; env: Environment }> {
   const folder = folderFor(paths, arrival.move);
-  const installed = await (await code()).installConfiguration(configuration, { ...arrival, env }, folder);
+  const { installConfiguration } = await code();
+  const installed = await installConfiguration(configuration, { ...arrival, env }, folder, { begins: !arrival.resume });
   if (installed.unkept.length > 0) throw new NightcapError(configurationResult(installed).message, 'refused');
   const stayedBehind = [...(arrival.resume?.stayedBehind ?? []), ...installed.staysBehind];
   const resume = arrival.resume && { ...arrival.resume, stayedBehind };

@@ -1,9 +1,10 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { describe, expect, test } from 'vitest';
 import { claude } from '../../src/agents/claude/index.ts';
+import { modeOf } from '../../src/agents/claude/permissions.ts';
 import { installConfiguration, packConfiguration, removeConfiguration } from '../../src/agents/configuration/index.ts';
 import { patternsInside } from '../../src/agents/configuration/paths.ts';
 import { Secrets } from '../../src/agents/configuration/secrets.ts';
@@ -12,6 +13,7 @@ import { recognise } from '../../src/agents/recognise.ts';
 import { configuredArgs } from '../../src/agents/start/configured.ts';
 import { resumeNote } from '../../src/agents/start/note.ts';
 import { configurationResult, uncarriedConfiguration } from '../../src/checks/configuration.ts';
+import { phraseOnIgnored } from '../../src/client/moves/configuration.ts';
 import { agentOptionsSchema } from '../../src/core/model/agent.ts';
 import { configurationSchema } from '../../src/core/model/configuration.ts';
 import { guardAgainst, hookOn, skill, writeFiles } from '../support/agents/configuration.ts';
@@ -31,15 +33,18 @@ function createMachines(onMac = {}, onBox = {}) {
   mkdirSync(copy, { recursive: true });
   let moves = 0;
 
-  async function move(command, { ignored = [], named = [] } = {}) {
+  async function move(command, { ignored = [], named = [], stayedBehind = [], begins = false } = {}) {
     const env = { HOME: join(mac, 'home'), PATH: `${mac}/bin:/usr/bin:/bin` };
     const project = { root, ignored, named, conversationId: null, system: { platform: 'darwin', root: mac } };
     const packed = await packConfiguration({ command: fill(command), cwd: root, env }, project);
-    const configuration = configurationSchema.parse(JSON.parse(JSON.stringify(packed.configuration)));
+    const configuration = configurationSchema.parse(
+      JSON.parse(JSON.stringify({ ...packed.configuration, leftOfProject: stayedBehind })),
+    );
     const folder = join(box, `home/.nightcap/configurations/${++moves}`);
     const run = { command: fill(command), cwd: copy, env: { HOME: join(box, 'home'), PATH: '/usr/bin:/bin' } };
     const installed = await installConfiguration(configuration, run, folder, {
       system: { platform: 'linux', root: box },
+      begins,
     });
     const file = (name) => (existsSync(join(folder, name)) ? readFileSync(join(folder, name), 'utf8') : null);
     const contents = configuration.files.map(({ data }) => Buffer.from(data, 'base64').toString());
@@ -287,6 +292,8 @@ describe('Claude Code', () => {
     'home/.claude/hooks/lib.sh': 'verdict=$(cat | mac-only -r .x)\n',
     'home/.claude/hooks/keyed.sh': `#!/bin/sh\ncheck ${KEY}\n`,
     'home/.claude/hooks/again.sh': '#!/bin/sh\nmac-only || exit 2\n',
+    'home/.claude/hooks/asks.sh': '#!/bin/sh\ncat ~/.claude/push-token.txt\n',
+    'home/.claude/push-token.txt': 'hush',
     'home/bin/guard': guardAgainst('rm'),
     [`${PROJECT}/guard.sh`]: guardAgainst('rm'),
   };
@@ -298,6 +305,7 @@ describe('Claude Code', () => {
     ['PreToolUse', 'cd /tmp && ~/bin/guard', 'fails'],
     ['PreToolUse', '~/.claude/hooks/needy.sh', 'fails'],
     ['PreToolUse', '~/.claude/hooks/keyed.sh', 'fails'],
+    ['PreToolUse', '~/.claude/hooks/asks.sh', 'fails'],
     ['PreToolUse', '$TOOLS/guard', 'fails'],
     ['PreToolUse', 'test -n "$STRICT"', 'fails'],
     ['UserPromptSubmit', 'mac-only', 'fails'],
@@ -315,6 +323,25 @@ describe('Claude Code', () => {
     };
     expect(Object.keys(fates).filter((name) => fates[name])).toEqual([fate]);
     expect(configurationResult(moved).status).toBe(fate === 'fails' ? 'fail' : 'pass');
+  });
+
+  test('a guard takes along the lists that it reads, and no log or settings that it names', async () => {
+    const { move } = createMachines({
+      ...ofUser({ hooks: hookOn('PreToolUse', '~/.claude/hooks/guard.sh'), env: { DB: 'hush' } }),
+      'home/.claude/hooks/guard.sh': `#!/bin/sh
+. ~/.claude/lib/common
+LIST="$HOME/.claude/blocked.txt"
+: ~/.claude/commands-log.txt ~/.claude/settings.json
+if grep -qf "$LIST"; then refuse; fi\n`,
+      'home/.claude/blocked.txt': 'deploy\n',
+      'home/.claude/lib/common': 'refuse() { exit 2; }\n',
+      'home/.claude/commands-log.txt': 'hush',
+    });
+    const { settings, run, sent } = await move(['claude']);
+    const [{ command }] = settings.hooks.PreToolUse[0].hooks;
+    const statusFor = (input) => spawnSync('/bin/sh', ['-c', command], { env: run.env, input }).status;
+    expect(['make', 'make deploy'].map(statusFor)).toEqual([0, 2]);
+    expect(sent).not.toContain('hush');
   });
 
   test('a plugin goes along, and one with a guard that cannot run there fails', async () => {
@@ -419,6 +446,15 @@ describe('Codex', () => {
     expect(moved.staysBehind.join()).toMatch(/DB.*headed.*notify/);
   });
 
+  test('with no sandbox chosen, a headless run has the one that its folder gave it on the laptop', async () => {
+    const modeWith = async (config, ...flags) =>
+      (await createMachines({ 'home/.codex/config.toml': config }).move(['codex', 'exec', ...flags])).settings
+        .sandbox_mode;
+    expect([await modeWith(TRUSTED), await modeWith('')]).toEqual(['workspace-write', 'read-only']);
+    expect(await modeWith(`default_permissions = "own"\n${TRUSTED}`)).toBeUndefined();
+    expect(await modeWith(TRUSTED, '-c', 'default_permissions="own"')).toBeUndefined();
+  });
+
   test('the files of a project that is not trusted do not count', async () => {
     const moved = await createMachines({
       [`${PROJECT}/.codex/config.toml`]: 'sandbox_mode = "danger-full-access"',
@@ -472,4 +508,61 @@ test('the note stays brief however much stayed behind', () => {
   const stayedBehind = Array.from({ length: 50 }, (_, index) => `thing ${index}`);
   const note = resumeNote('moved', '/p', { background: ['npm run dev'], stayedBehind });
   expect(note).toMatch(/npm run dev.*did not come along.*thing 7; and more\./);
+});
+
+test.for([
+  ['claude', '.claude/CLAUDE.md', 'CLAUDE.md'],
+  ['codex', '.codex/AGENTS.override.md', 'AGENTS.override.md'],
+  ['codex', '.codex/AGENTS.md', 'AGENTS.md'],
+])('%s that begins on a box gets no note, and is told what stayed behind after its %s', async ([agent, own, name]) => {
+  const { move } = createMachines({
+    [`home/${own}`]: 'Be brief.',
+    'home/.agents/skills/a/.env': '',
+    'home/.claude/skills/a/.env': '',
+  });
+  const stayedBehind = ['files that git ignores (data/)'];
+  const begun = await move([agent], { stayedBehind, begins: true });
+  expect(begun.file(name)).toMatch(/Be brief.*did not come along.*\(data\/\).*skills\/a\/\.env/s);
+  expect((await move([agent], { stayedBehind })).file(name)).not.toContain('did not come along');
+});
+
+test('dependencies neither crowd the files out of the note, nor make the agent a match for pkill -f node', () => {
+  const installed = Array.from({ length: 12 }, (_, index) => `apps/${index}/node_modules/`);
+  const paths = [...installed, 'apps/0/a.tsbuildinfo', 'data/'];
+  expect(phraseOnIgnored(paths, { hasSetup: true })).toEqual(['files that git ignores (data/)']);
+  expect(phraseOnIgnored(paths)).toEqual(['files that git ignores (data/)', 'installed dependencies and caches']);
+});
+
+test.for([
+  [['--permission-mode', 'plan'], 'acceptEdits', 'acceptEdits'],
+  [['--permission-mode', 'plan', '--allow-dangerously-skip-permissions'], 'bypassPermissions', 'bypassPermissions'],
+  [['--permission-mode', 'plan'], 'bypassPermissions', 'plan'],
+  [['--dangerously-skip-permissions'], 'default', 'default'],
+  [['--permission-mode', 'acceptEdits'], 'plan', 'plan'],
+  [['--permission-mode', 'dontAsk'], 'acceptEdits', 'dontAsk'],
+  [['--permission-mode', 'acceptEdits'], 'default', 'acceptEdits', 'adopted'],
+])('Claude Code that began with %j and was last in %s resumes in %s', ([flags, last, mode, why = 'moved']) => {
+  const [home, id] = [tempFolder(), '11111111-1111-4111-8111-111111111111'];
+  const records = ['plan', last].map((permissionMode) => JSON.stringify({ type: 'permission-mode', permissionMode }));
+  writeFiles(home, { [`.claude/projects/a/${id}.jsonl`]: records.join('\n') });
+  const options = agentOptionsSchema.parse({ resume: { why, conversationId: id, background: [], costUsd: null } });
+  const invocation = recognise(['claude', ...flags], home, { HOME: home });
+  const { args } = claude.launch({
+    ...invocation,
+    folder: home,
+    options,
+    confinement: null,
+    resume: { id, note: 'Go' },
+  });
+  expect(modeOf({ ...invocation, args })).toBe(mode);
+});
+
+test("a worktree's name may have a slash, as it may for Claude Code", () => {
+  const home = tempFolder();
+  expect(
+    claude.worktrees.plan(recognise(['claude', '-w', 'fix/auth'], home, { HOME: home }), '/p', 'id'),
+  ).toMatchObject({
+    path: '/p/.claude/worktrees/fix+auth',
+    branch: 'worktree-fix+auth',
+  });
 });

@@ -139,6 +139,7 @@ test.for(['claude', 'codex'])(
     await taken();
     expect(made(run.cwd)).toEqual(['x-allowed1']);
     for (const text of ['Always rhyme.', 'Never on Sundays.', 'sonnets']) expect(world.there.bodies[0]).toContain(text);
+    expect(world.there.bodies[0]).toMatch(/did not come along[^"]*built[^"]*\/Applications\/bell/);
     expect(JSON.parse(world.there.bodies[0]).model).toMatch(agent === 'claude' ? /haiku/ : /mock-model/);
   },
 );
@@ -239,4 +240,35 @@ test.for(['claude', 'codex'])("the check and the commit use %s's worktree", LONG
   expect(verdict).toMatchObject({ status: 'passed', rounds: 1, changedTests: [] });
   expect(gitIn(worktree, world, 'show', '--name-only', '--format=%s')).toBe(`${TASK}\n\nsum.js`);
   expect([git('log', '-1', '--format=%s'), git('diff', '--name-only')]).toEqual(['First', 'notes']);
+});
+
+test('codex exec with no sandbox chosen writes on a box as it does in its trusted folder', LONG, async (context) => {
+  const world = await createAgentOffload(context);
+  let taken = script(world.here, ...touch('x-here'));
+  const run = await world.json('run', '--no-check', '--', 'codex', 'exec', '--', TASK);
+  await taken();
+  taken = script(world.there, ...touch('x-there', '../x-outside'));
+  const { cwd } = await world.move(run);
+  await taken();
+  expect([made(cwd), made(join(cwd, '..'))]).toEqual([['x-here', 'x-there'], []]);
+});
+
+test('Claude Code does not plan again once its plan has been approved', LONG, async (context) => {
+  const world = await createAgentSandbox(context);
+  const { api } = world;
+  let taken = script(api, { calls: [{ name: 'ExitPlanMode', input: {} }] }, { run: 'ls' });
+  const run = await world.json('run', '--no-check', '--', 'claude', '--permission-mode', 'plan', '--', TASK);
+  await expect.poll(() => world.log(run), PATIENT).toMatch(/enter\W+to\W+confirm/);
+  const approve = () => world.client.type(run, Buffer.from('\r'));
+  // The dialog passes over keys in its first moments.
+  await expect.poll(async () => api.requests.length > 1 || void (await approve()), PATIENT).toBe(true);
+  await taken();
+  const transcripts = () => execFileSync('grep', ['-rh', 'permission-mode', '.claude/projects'], { cwd: world.home });
+  await expect.poll(() => transcripts().toString(), PATIENT).toContain('"permissionMode":"default"');
+
+  taken = script(api);
+  process.kill((await world.status(run)).pid, 'SIGKILL');
+  await taken();
+  const { pid } = await world.status(run);
+  expect(readFileSync(`/proc/${pid}/cmdline`, 'utf8')).toContain('--permission-mode\0default');
 });

@@ -6,6 +6,7 @@ import type { Launch, LaunchRequest } from '../adapter.ts';
 import { asPositionals } from '../commands/args.ts';
 import { BACKGROUND, HEADLESS, PICKS_CONVERSATION, parse } from './args.ts';
 import { bellFile } from './request-hook.ts';
+import { changedMode } from './resumed-mode.ts';
 import { withSandbox } from './sandbox.ts';
 import { givenSettings, settingsInForce, withFeed } from './settings.ts';
 
@@ -43,6 +44,12 @@ export function launch(request: LaunchRequest & { isRedirected?: boolean }): Lau
     id = resume.id;
     dropped.push(PICKS_CONVERSATION, '--session-id --fork-session -w --worktree');
     added.push('--resume', id);
+    // The user has chosen the mode of an adopted conversation anew.
+    const mode = options.resume?.why === 'adopted' ? null : changedMode(request, id);
+    if (mode) {
+      dropped.push('--permission-mode --dangerously-skip-permissions');
+      added.push('--permission-mode', mode);
+    }
   } else if (!args.has(`${PICKS_CONVERSATION} --session-id`)) {
     id = randomUUID();
     added.push('--session-id', id);

@@ -9,7 +9,7 @@ import { worktreeOf } from './worktree-state.ts';
 
 const FLAGS = '-w --worktree';
 /** Any other names a pull request, or is refused. */
-const PLAIN_NAME = /^\w[\w.-]*$/;
+const PLAIN_NAME = /^\w[\w.-]*(\/\w[\w.-]*)*$/;
 
 export const worktrees: Worktrees = {
   isAskedFor: (args) => parse(args).has(FLAGS),
@@ -19,10 +19,11 @@ export const worktrees: Worktrees = {
     return found && worktreeOf(join(found.root, `${place.id}.jsonl`));
   },
   plan(invocation, root, id) {
-    const name = parse(invocation.args).value(FLAGS) ?? id;
+    const typed = parse(invocation.args).value(FLAGS) ?? id;
     const settings = settingsInForce(invocation);
-    if (!PLAIN_NAME.test(name) || settings.some(({ hooks }) => hooks?.WorktreeCreate)) return null;
+    if (!PLAIN_NAME.test(typed) || settings.some(({ hooks }) => hooks?.WorktreeCreate)) return null;
     const startsAtHead = settings.map((each) => valueAt(each, 'worktree.baseRef')).find(Boolean) === 'head';
+    const name = typed.replaceAll('/', '+');
     const path = join(root, '.claude/worktrees', name);
     return { path, cwd: path, branch: `worktree-${name}`, base: startsAtHead ? 'HEAD' : 'origin/HEAD' };
   },

@@ -3,7 +3,7 @@ import type { Table } from '../../core/model/configuration.ts';
 import { quoteCommand } from '../../core/text/shell.ts';
 import type { Parcel } from './parcel.ts';
 import { isFile, isWithin } from './paths.ts';
-import { type Reach, reachOf, type Surroundings } from './programs.ts';
+import { addListsOf, type Reach, reachOf, type Surroundings } from './programs.ts';
 import { itemsOf, oneOf, stringsOf, tableOf } from './tables.ts';
 
 /** At these events a hook decides whether the agent may go ahead. */
@@ -41,7 +41,9 @@ export function judgeHook(parcel: Parcel, hook: Hook, surroundings: Surroundings
   const reach = judge(parcel, handler, surroundings);
   if (handler.type === 'mcp_tool') reach.problem ??= 'it depends on an MCP server';
   const canBlock = decides(event) || (mayBlock(event) && BLOCKS.test(reach.source));
-  return { ...reach, isGuard: canBlock && handler.async !== true };
+  const isGuard = canBlock && handler.async !== true;
+  if (isGuard) reach.problem ??= addListsOf(parcel, reach.source, surroundings);
+  return { ...reach, isGuard };
 }
 
 /** `obstacle` is a reason, known beforehand, why it cannot go along. */

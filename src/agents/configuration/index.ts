@@ -44,12 +44,13 @@ export async function installConfiguration(
   configuration: Configuration,
   { command, cwd, env }: Run,
   folder: string,
-  options: Partial<Pick<Destination, 'isTrial' | 'system'>> = {},
+  options: Partial<Pick<Destination, 'isTrial' | 'begins' | 'system'>> = {},
 ): Promise<Installed> {
   const agent = recognise(command, cwd, env);
   const root = resolve(cwd, configuration.origin.subfolder.replace(/[^/]+/g, '..'));
   const places = { home: homeOf(env), root, folder };
-  const unpacking = new Unpacking(configuration, { ...agent, places, system: THIS_SYSTEM, isTrial: false, ...options });
+  const destination = { ...agent, places, system: THIS_SYSTEM, isTrial: false, begins: false, ...options };
+  const unpacking = new Unpacking(configuration, destination);
   makePrivateFolder(folder);
   unpacking.writeFiles();
   const unpacked = (await PACKERS[agent.adapter.name]?.unpack(unpacking)) ?? { args: agent.args, env: {} };

@@ -165,6 +165,7 @@ export class Parcel {
       extensions: [...this.extensions.values()],
       files: [...this.files.values()],
       sources: [...this.sources].map(([path, name]) => ({ path, name })),
+      leftOfProject: [],
       staysBehind: unique(this.staysBehind),
       unkept: unique(this.unkept),
     };

@@ -6,7 +6,8 @@ import { findProgram } from '../../platform/find-program.ts';
 import { expandHome } from '../../platform/paths.ts';
 import { sizeOf } from '../reading/disk.ts';
 import type { Parcel } from './parcel.ts';
-import { isFile, isWithin, realStart } from './paths.ts';
+import { asRegExp, isFile, isWithin, realStart } from './paths.ts';
+import { isSecretFile } from './secrets.ts';
 
 /** What a hook's or a server's command would run, and what of it a box must have. */
 export interface Reach {
@@ -32,6 +33,10 @@ const COMMAND =
 const PROJECT_ROOT = /\$\(git rev-parse --show-toplevel\)/g;
 /** The agent's own records and settings, which may hold secrets. */
 const NEVER_CARRIED = /^(settings.*\.json|.*config\.toml|.*\.(jsonl|log|sqlite)|projects|sessions|plugins)$/;
+/** A script names these to write to them or to protect them. They do not tell it what to refuse. */
+const NO_LIST = /(\b|_)logs?\b|history|settings|(CLAUDE|AGENTS)\.md/i;
+/** A bare token in a file of its own does not look like one. */
+const NAMED_LIKE_SECRET = /token|key(?!word)|secret|passw|credential/i;
 const INSTALLED = /\/(node_modules|\.?venv)\//;
 const SCRIPT = /^[^*]*\.(sh|py|[cm]?[jt]s|rb|pl)["']?$/;
 const SHELL = /^(ba|z|da|k)?sh$/;
@@ -79,6 +84,23 @@ export function reachOf(parcel: Parcel, line: string, surroundings: Surroundings
   const variable = [...parcel.variablesLeft].find((name) => reach.source.split(/\W+/).includes(name));
   if (variable) reach.problem ??= `it uses the variable ${variable}`;
   return reach;
+}
+
+/**
+ * Adds the files of the agent's own folder that a guard names, such as a list of forbidden commands. Without them it
+ * would run and refuse nothing. Returns why one cannot go along, or null.
+ */
+export function addListsOf(parcel: Parcel, source: string, { own }: Surroundings): string | null {
+  const inHome = new RegExp(String.raw`(?:~|\$\{?HOME\}?"?|${asRegExp(parcel.home)})(/[\w./-]+)`, 'g');
+  for (const [, fromHome = ''] of source.matchAll(inHome)) {
+    const path = join(parcel.home, fromHome);
+    const name = relative(own.path, path);
+    if (!isWithin(path, own.path) || !isFile(path) || isSecretFile(path)) continue;
+    if (NO_LIST.test(name) || name.split('/').some((part) => NEVER_CARRIED.test(part))) continue;
+    if (NAMED_LIKE_SECRET.test(name)) return `${parcel.shown(path)} may hold a secret`;
+    if (!parcel.add(path, join(own.name, name))) return `${parcel.shown(path)} cannot go along`;
+  }
+  return null;
 }
 
 function wordsIn(code: string): { word: string; isProgram: boolean }[] {

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { existsSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import type { Configuration, Extension, Shortfall, Table } from '../../core/model/configuration.ts';
 import type { Environment } from '../../core/model/spec.ts';
@@ -8,6 +8,7 @@ import { makePrivateFolder, saveFile } from '../../platform/files.ts';
 import { findProgram } from '../../platform/find-program.ts';
 import { abbreviateHome } from '../../platform/paths.ts';
 import type { Recognised } from '../commands/in-words.ts';
+import { sentencesOn } from '../start/note.ts';
 import type { System } from './parcel.ts';
 import { itemsOf, mapped, merged, tableOf, withStrings } from './tables.ts';
 import { type Places, Translation } from './translation.ts';
@@ -18,6 +19,8 @@ export interface Destination extends Recognised {
   system: System;
   /** Nothing will be started, so there is time for slower proofs. */
   isTrial: boolean;
+  /** Its conversation begins here, so it gets no note on the move. */
+  begins: boolean;
 }
 
 /** How the agent has to be started for the configuration to apply. */
@@ -59,6 +62,18 @@ export class Unpacking implements Shortfall {
       makePrivateFolder(dirname(this.path(name)));
       writeFileSync(this.path(name), content, { mode: isExecutable ? 0o700 : 0o600 });
     }
+  }
+
+  /** Tells an agent that gets no note what it lacks, at the end of the first of these instruction files that it has. */
+  tellWhatStayed(names: readonly string[]): void {
+    const stayedBehind = [...this.configuration.leftOfProject, ...this.staysBehind];
+    if (!this.destination.begins || stayedBehind.length === 0) return;
+    const name = names.find((each) => existsSync(this.path(each))) ?? names.at(-1) ?? '';
+    const note = [
+      "Note from Nightcap: You work in a copy of the user's project, which was sent from another machine.",
+      ...sentencesOn({ background: [], stayedBehind }),
+    ];
+    appendFileSync(this.path(name), `\n\n${note.join(' ')}\n`, { mode: 0o600 });
   }
 
   /** Those of a kind that can run here. */

@@ -22,7 +22,7 @@ export interface Missing {
   stayedBehind: readonly string[];
 }
 
-function sentencesOn({ background, stayedBehind }: Missing): string[] {
+export function sentencesOn({ background, stayedBehind }: Missing): string[] {
   const tasks = background.map((task) => oneLine(task, 200)).join('; ');
   const named = stayedBehind.slice(0, MOST_NAMED).map((phrase) => oneLine(phrase, 400));
   const left = [...named, ...(stayedBehind.length > MOST_NAMED ? ['and more'] : [])].join('; ');

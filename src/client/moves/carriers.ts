@@ -137,7 +137,7 @@ export async function carrierToBox(
     reopen,
     folderOnBox: () => (shared ?? sent)?.cwd,
     async lastPass() {
-      const belongings = await luggage.pack(choices.include);
+      const belongings = await luggage.pack(choices);
       const landing = await send('copying-changes');
       await readiness.catchUp(landing);
       return { ...landing, belongings };

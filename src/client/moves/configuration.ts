@@ -7,7 +7,9 @@ import { agentsRunBy } from '../../checks/simple-commands.ts';
 import { messageOf, NightcapError } from '../../core/errors.ts';
 import type { CheckResult } from '../../core/model/checks.ts';
 import type { Configuration } from '../../core/model/configuration.ts';
+import type { ProjectChoices } from '../../core/model/project.ts';
 import type { Environment, Plan } from '../../core/model/spec.ts';
+import { isCacheByName, isCacheFile } from '../../platform/caches.ts';
 import type { Boxes } from '../boxes/boxes.ts';
 import type { Host } from '../hosts/host.ts';
 import type { Traveller } from './proof.ts';
@@ -25,11 +27,20 @@ export interface Belongings {
   stayedBehind: string[];
 }
 
-/** For the agent's note. Empty when there is nothing to name. */
-export function phraseOnIgnored(paths: readonly string[]): string[] {
+const isInstalled = (path: string): boolean => path.split('/').some((name) => isCacheByName(name) || isCacheFile(name));
+
+/**
+ * For the agent's note. Empty when there is nothing to name. Dependencies are not named one by one: a monorepo has
+ * dozens, and `node_modules` on the agent's command line would draw `pkill -f node`.
+ */
+export function phraseOnIgnored(paths: readonly string[], { hasSetup = false } = {}): string[] {
   const left = paths.filter((path) => !NEEDS_NO_MENTION.test(path));
-  const names = left.length > MOST_IGNORED_NAMED ? [...left.slice(0, MOST_IGNORED_NAMED), 'and more'] : left;
-  return left.length > 0 ? [`files that git ignores (${names.join(', ')})`] : [];
+  const files = left.filter((path) => !isInstalled(path));
+  const names = files.length > MOST_IGNORED_NAMED ? [...files.slice(0, MOST_IGNORED_NAMED), 'and more'] : files;
+  return [
+    ...(files.length > 0 ? [`files that git ignores (${names.join(', ')})`] : []),
+    ...(left.some(isInstalled) && !hasSetup ? ['installed dependencies and caches'] : []),
+  ];
 }
 
 /** A trial on the box needs to read no file but the rules. */
@@ -58,15 +69,14 @@ export class AgentLuggage {
     if (status !== 'pass') throw new NightcapError(message, 'refused');
   }
 
-  /** As it is now: the user may have added a rule while the move waited. `include` are the ignored paths sent. */
-  async pack(include: readonly string[]): Promise<Belongings> {
+  /** As it is now: the user may have added a rule while the move waited. */
+  async pack({ include, setup }: Pick<ProjectChoices, 'include' | 'setup'>): Promise<Belongings> {
     const configuration = await this.read();
     const sent = [...include, ...this.projectFiles];
     const isSent = (path: string): boolean => sent.some((each) => `${path}/`.startsWith(`${each}/`));
-    return {
-      configuration,
-      stayedBehind: phraseOnIgnored(this.project?.ignored.filter((path) => !isSent(path)) ?? []),
-    };
+    const left = this.project?.ignored.filter((path) => !isSent(path)) ?? [];
+    const stayedBehind = phraseOnIgnored(left, { hasSetup: Boolean(setup) });
+    return { configuration: configuration && { ...configuration, leftOfProject: stayedBehind }, stayedBehind };
   }
 
   /** Undefined for a command whose configuration is not carried. */

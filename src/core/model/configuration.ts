@@ -49,6 +49,8 @@ export const configurationSchema = shortfallSchema.extend({
   extensions: z.array(extensionSchema),
   /** Each is named from the configuration's folder on the box, with its content in base64. */
   files: z.array(z.object({ name: relativePathSchema, data: z.string(), isExecutable: z.boolean() })),
+  /** What the project's copy lacks, as phrases for the agent. */
+  leftOfProject: z.array(z.string()).default([]),
   /** Where those files and their folders came from. */
   sources: z.array(z.object({ name: relativePathSchema, path: z.string() })),
 });

@@ -21,6 +21,7 @@ export function addedFolderOf({ destination: { places } }: Unpacking): string {
  */
 export function flagsForInstructions(unpacking: Unpacking): string[] {
   const { configuration, destination } = unpacking;
+  unpacking.tellWhatStayed([INSTRUCTIONS]);
   const present = [INSTRUCTIONS, ...FOLDERS].filter((name) => existsSync(unpacking.path(name)));
   if (present.length === 0) return [];
   if (parse(destination.args).has(HEADLESS)) return ['--add-dir', destination.places.folder];

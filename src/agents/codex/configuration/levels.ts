@@ -20,6 +20,7 @@ export interface Levels {
   settings: Table;
   /** The `.codex` folders of the project that count, which is none unless it is trusted. */
   projectFolders: string[];
+  isTrusted: boolean;
   ofProfile: Table;
   requirements: Table;
 }
@@ -59,6 +60,7 @@ export async function readLevels({ subject }: Parcel): Promise<Levels> {
     settings: merged([...levels, defaults], 'replace'),
     ofProfile: merged(ofProfile, 'replace'),
     projectFolders,
+    isTrusted,
     requirements,
   };
 }

@@ -20,7 +20,7 @@ import { entriesOf } from '../../reading/disk.ts';
 import { parse, workingFolder } from '../args.ts';
 import { codexHome } from '../files.ts';
 import { asHook, type ListedHook, listHooks } from './hooks.ts';
-import { type Levels, readLevels, systemFolder } from './levels.ts';
+import { type Levels, readLevels, systemFolder, typedValue } from './levels.ts';
 import { fromRequirements } from './requirements.ts';
 
 /** Beside switches and numbers, only the settings named here travel: any other could hold a secret. */
@@ -38,12 +38,13 @@ export const isOfTheMachine = oneOf(`model_providers oss_provider openai_base_ur
 /** These are dealt with in another way, or mean nothing to a run that nobody watches. */
 const needsNoMention = oneOf('hooks mcp_servers plugins marketplaces profile profiles file_opener desktop windows');
 
-const INSTRUCTION_FILES = ['AGENTS.override.md', 'AGENTS.md'];
+/** Codex reads the first of these that a folder has. */
+export const INSTRUCTION_FILES = ['AGENTS.override.md', 'AGENTS.md'];
 
 export async function packCodex(parcel: Parcel): Promise<Packed> {
   const levels = await readLevels(parcel);
   const required = fromRequirements(parcel, levels.requirements, levels.settings);
-  const all = merged([levels.settings, required.settings], 'replace');
+  const all = merged([sandboxByTrust(parcel, levels), levels.settings, required.settings], 'replace');
   const surroundings = { own: { path: codexHome(parcel.subject.env), name: 'home' } };
   const variables = tableOf(valueAt(all, 'shell_environment_policy.set'));
   parcel.secrets.learn(variables);
@@ -62,6 +63,13 @@ export async function packCodex(parcel: Parcel): Promise<Packed> {
     withStrings(settings, (text) => parcel.secrets.redact(text)),
     required.policy,
   );
+}
+
+/** With no sandbox chosen, the folder's trust decides. A headless Codex never asks about the box's copy. */
+function sandboxByTrust({ subject: { args } }: Parcel, { settings, isTrusted }: Levels): Table {
+  const hasPermissionProfile = settings.default_permissions ?? typedValue(args, 'default_permissions');
+  if (!parse(args).headless || hasPermissionProfile) return {};
+  return { sandbox_mode: isTrusted ? 'workspace-write' : 'read-only' };
 }
 
 /** The project's rules go along too: until the box trusts its copy of the project, it would not read them. */

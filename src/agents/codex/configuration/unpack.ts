@@ -22,7 +22,7 @@ import { parse } from '../args.ts';
 import { codexHome } from '../files.ts';
 import { listHooks } from './hooks.ts';
 import { readManaged, readToml, systemFolder } from './levels.ts';
-import { isOfTheMachine, ruleFilesIn } from './pack.ts';
+import { INSTRUCTION_FILES, isOfTheMachine, ruleFilesIn } from './pack.ts';
 
 /** The run's home links to the box's login, conversations and worktrees, so that there is one of each. */
 const SHARED_FOLDERS = ['sessions', 'worktrees'];
@@ -57,6 +57,7 @@ export async function unpackCodex(unpacking: Unpacking): Promise<Unpacked> {
     unpacking.save('config.toml', stringify(merged([settings, { hooks: { state } }], 'replace')));
     if (own.length < hooks.length) for (const hook of hooks) unpacking.leave(hook, "the box's Codex does not load it");
   }
+  unpacking.tellWhatStayed(INSTRUCTION_FILES);
   return { args: argsFor(unpacking), env: home };
 }
 

@@ -90,6 +90,7 @@ function Predecessor({ draft, asked, ending }: Props): ReactNode {
       {lastMessage && <blockquote>{oneLine(lastMessage, 500)}</blockquote>}
       <p className="muted">
         Nightcap ends it in its terminal{ending?.isBusy && ' once its turn is over'}, and goes on with the conversation.
+        {ending?.isAsking && ' The question that is open there gets no answer.'}
         {background.length > 0 && ' This work ends with it:'}
       </p>
       {background.length > 0 && <code>{background.map((work) => oneLine(work, 200)).join('\n')}</code>}

@@ -39,9 +39,12 @@ export const adoption: Check = {
     const isInLiveRun = runs.some(({ agent, endedAt }) => endedAt === null && agent?.conversationId === id);
     const isListedAsOpen = open?.stdout.includes(id);
     const scene = await sceneOf(machine.platform.processes, env);
-    const holders = (await outsideAgent(adapter.name)?.holdersOf(id, scene)) ?? [];
+    const outside = outsideAgent(adapter.name);
+    const holders = (await outside?.holdersOf(id, scene)) ?? [];
     if (isInCommand || isInLiveRun || isListedAsOpen || holders.length > 0)
       return { status: 'fail', message: `${adapter.title} still has this conversation open.`, fix: QUIT_FIRST };
+    const obstacle = outside?.obstacleIn?.({ id, cwd: plan.cwd, env });
+    if (obstacle) return obstacle;
 
     // Codex has no such list, but it holds the files of each conversation open.
     const unknown = open && open.code !== 0 && others.find(({ owner }) => owner !== 'nightcap');

@@ -7,15 +7,14 @@ import type { Environment } from '../../core/model/spec.ts';
 import type { Conversation } from '../../core/model/take-over.ts';
 import { iso } from '../../core/words/format.ts';
 import { agentInProcess } from '../../platform/agent-process.ts';
-import { GRAMMAR, HEADLESS, PICKS_CONVERSATION, parse } from '../claude/args.ts';
+import { GRAMMAR, HEADLESS, parse } from '../claude/args.ts';
 import { configFolder, files } from '../claude/files.ts';
 import { claude } from '../claude/index.ts';
 import { changedAt, entriesOf, readJson } from '../reading/disk.ts';
+import { claudeFlagsToKeep, MODE_FLAGS } from './claude-flags.ts';
 import type { OutsideAgent, Scene } from './outside-agent.ts';
 import { programsOf } from './processes.ts';
-import { findRecord, firstLines, lastLines } from './records.ts';
-
-const MODE_FLAGS = '--permission-mode --dangerously-skip-permissions';
+import { findRecord, firstLines, lastLines, linesSince } from './records.ts';
 
 /** Claude Code keeps one of these for each of its processes. */
 const sessionSchema = z.object({
@@ -43,7 +42,6 @@ const messageFrom = (type: string): z.ZodType<string> =>
     .refine((text) => text.trim() !== '' && !(type === 'user' && text.startsWith('<')));
 const promptSchema = messageFrom('user');
 const answerSchema = messageFrom('assistant');
-const modeSchema = z.object({ permissionMode: z.string().regex(/^\w+$/) });
 
 function sessionOf(found: ProcessInfo, { env, processes }: Scene): Session | undefined {
   const session = sessionSchema.safeParse(readJson(join(configFolder(env), 'sessions', `${found.pid}.json`))).data;
@@ -108,19 +106,20 @@ export const claudeOutside: OutsideAgent = {
     const session = sessionIn(agent, scene);
     if (session && session.sessionId !== id) return null;
     // Its file cannot be read while it is being written, which is a sign of work too.
-    return { isBusy: !AT_REST.includes(session?.status ?? ''), background: commandsOf(agent, scene.table) };
+    const status = session?.status ?? '';
+    return {
+      isBusy: !AT_REST.includes(status),
+      isAsking: status === 'waiting',
+      background: commandsOf(agent, scene.table),
+    };
   },
 
   holdersOf: async (id, scene) =>
     scene.table.filter((found) => agentInProcess(found.command) && sessionOf(found, scene)?.sessionId === id),
 
-  flagsToKeep(words, { id, cwd }, env) {
-    const dropped = `${PICKS_CONVERSATION} --session-id --fork-session -w --worktree --ide`;
+  flagsToKeep(words, { id, cwd }, env, startedAt) {
     const path = transcriptOf(id, cwd, env);
-    // A key changes the mode, and so does approving a plan.
-    const mode = path && findRecord(lastLines(path), '"permissionMode"', modeSchema)?.permissionMode;
-    if (!mode) return parse(words).without(dropped);
-    return [...parse(words).without(`${dropped} ${MODE_FLAGS}`), '--permission-mode', mode];
+    return claudeFlagsToKeep(words, path ? linesSince(path, startedAt) : [], cwd, env);
   },
 
   resumeArgs: (id) => ['--resume', id],

@@ -2,25 +2,33 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { conversationIdSchema } from '../../core/model/agent.ts';
+import type { Finding } from '../../core/model/checks.ts';
 import type { ProcessInfo } from '../../core/model/processes.ts';
-import type { Environment } from '../../core/model/spec.ts';
 import type { Conversation } from '../../core/model/take-over.ts';
 import { iso } from '../../core/words/format.ts';
 import { agentInProcess, argumentsInProcess } from '../../platform/agent-process.ts';
+import type { ConversationPlace } from '../adapter.ts';
 import { GRAMMAR, parse, workingFolder } from '../codex/args.ts';
 import { CodexFeed } from '../codex/feed.ts';
 import { codexHome, files, sessionsFolder } from '../codex/files.ts';
 import { codex } from '../codex/index.ts';
 import { changedAt, filesUnder } from '../reading/disk.ts';
+import { isAtPrompt } from './at-prompt.ts';
+import { codexFlagsToKeep, lastSettings, PERMISSION_FLAGS } from './codex-flags.ts';
 import type { OpenConversations, OutsideAgent, Scene } from './outside-agent.ts';
 import { isSharedServer, programsOf } from './processes.ts';
-import { findRecord, firstLines, lastLines } from './records.ts';
+import { findRecord, firstLines, lastLines, linesSince } from './records.ts';
 
-const PERMISSION_FLAGS =
-  '-s --sandbox -a --ask-for-approval --yolo --dangerously-bypass-approvals-and-sandbox --approve-for-me --full-auto';
 /** Only a rollout itself says which folder it belongs to, so no more than these are opened. */
 const MOST_SEARCHED = 300;
 const ROLLOUT = /\/rollout-[^/]+\.jsonl$/;
+/** The mode belongs to the conversation, and no flag or setting changes it. */
+const IN_PLAN_MODE: Finding = {
+  status: 'warn',
+  message: 'The conversation is in Plan mode, where Codex changes nothing, whatever its task and its autonomy.',
+  fix: 'In Codex, let it begin the plan, or leave Plan mode with Shift+Tab.',
+  halt: { afterMs: 0, message: 'Only plans, and changes nothing' },
+};
 
 const payload = <T>(schema: z.ZodType<T>): z.ZodType<T> => z.object({ payload: schema }).transform((it) => it.payload);
 /** A subagent's source is an object. */
@@ -34,21 +42,10 @@ const answerSchema = payload(
   z.object({ role: z.literal('assistant'), content: z.array(z.object({ text: z.string() })) }),
 );
 const folderSchema = payload(z.object({ cwd: z.string() }));
-/** Permissions that two flags can say. A profile of the user's own, or a reviewer, is more than that. */
-const permissionsSchema = payload(
-  z.object({
-    approval_policy: z.enum(['never', 'on-request']),
-    approvals_reviewer: z.literal('user').optional(),
-    active_permission_profile: z.object({ id: z.string().startsWith(':') }).nullish(),
-    sandbox_policy: z.object({ type: z.enum(['read-only', 'workspace-write', 'danger-full-access']) }),
-  }),
-);
 
 const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 const textOf = (parts: Array<{ text: string }> | undefined): string | null =>
   parts?.map(({ text }) => text).join('') ?? null;
-const argumentsOf = ({ command }: ProcessInfo): string[] => argumentsInProcess(command.split(' '));
-const isInteractive = (args: string[]): boolean => codex.converses(args) && !parse(args).headless;
 
 /** Null for a subagent's rollout, and for one that began in another folder than `within`. */
 function summaryOf(path: string, within?: string): Conversation | null {
@@ -97,20 +94,17 @@ async function openInServer(agent: ProcessInfo, scene: Scene): Promise<OpenConve
   const conversations = served.filter(({ cwd }) => folder === null || real(cwd) === folder);
   const isRival = async (other: ProcessInfo): Promise<boolean> => {
     if (other.group === agent.group || !other.hasTerminal || agentInProcess(other.command) !== codex.name) return false;
-    if (!isInteractive(argumentsOf(other)) || (await folderOf(other, scene)) !== folder) return false;
+    if (!isAtPrompt(codexOutside, other, scene, served) || (await folderOf(other, scene)) !== folder) return false;
     return (await heldBy(programsOf(other, scene.table), scene)).length === 0;
   };
   const hasRival = (await Promise.all(scene.table.map(isRival))).includes(true);
   return { conversations, isCertain: conversations.length === 1 && !hasRival };
 }
 
-function lastPermissions({ id, cwd }: Conversation, env: Environment): string[] | null {
-  const found = files.find({ id, cwd, env });
+function rolloutOf(place: ConversationPlace): string | null {
+  const found = files.find(place);
   const name = found?.names.findLast((each) => each.endsWith('.jsonl'));
-  if (!found || !name) return null;
-  const lastTurn = lastLines(join(found.root, name)).filter((line) => line.includes('"type":"turn_context"'));
-  const last = findRecord(lastTurn.slice(0, 1), '', permissionsSchema);
-  return last && ['--sandbox', last.sandbox_policy.type, '--ask-for-approval', last.approval_policy];
+  return found && name ? join(found.root, name) : null;
 }
 
 export const codexOutside: OutsideAgent = {
@@ -118,7 +112,7 @@ export const codexOutside: OutsideAgent = {
   grammar: GRAMMAR,
   proseFlags: '',
   permissionFlags: PERMISSION_FLAGS,
-  isInteractive,
+  isInteractive: (args) => codex.converses(args) && !parse(args).headless,
 
   recent(cwd, env, most) {
     const root = sessionsFolder(env);
@@ -155,7 +149,7 @@ export const codexOutside: OutsideAgent = {
     });
     while (!feed.read(true));
     const { turn, openCalls, background } = feed.signals;
-    return { isBusy: turn === 'running' || openCalls !== 0, background: background ?? [] };
+    return { isBusy: turn === 'running' || openCalls !== 0, isAsking: false, background: background ?? [] };
   },
 
   async holdersOf(id, scene) {
@@ -166,11 +160,15 @@ export const codexOutside: OutsideAgent = {
     return candidates.filter((_, index) => held[index]?.some((path) => path.includes(id)));
   },
 
-  flagsToKeep(words, conversation, env) {
-    const { args } = parse(words);
-    const dropped = '--no-daemon --last --all --include-non-interactive -i --image --worktree -C --cd';
-    const permissions = lastPermissions(conversation, env);
-    return permissions ? [...args.without(`${dropped} ${PERMISSION_FLAGS}`), ...permissions] : args.without(dropped);
+  flagsToKeep(words, { id, cwd }, env, startedAt) {
+    const path = rolloutOf({ id, cwd, env });
+    return codexFlagsToKeep(words, path ? linesSince(path, startedAt) : []);
+  },
+
+  obstacleIn(place) {
+    const path = rolloutOf(place);
+    const mode = path && lastSettings(lastLines(path))?.collaboration_mode?.mode;
+    return mode === 'plan' ? IN_PLAN_MODE : null;
   },
 
   resumeArgs: (id) => ['resume', id],

@@ -37,17 +37,19 @@ function lengthOfValue(words: readonly string[], cwd: string): number {
   return counts.slice(0, 8).findLast(namesPath) ?? 1;
 }
 
-function withoutTask(line: string, prompt: string | null): string {
+/** The line's words, less the task if that stands in it. */
+export function withoutTask(line: string, prompt: string | null): string[] {
+  const whole = ` ${line.replaceAll('\\012', '\n').replaceAll('\\011', '\t')} `;
+  const task = prompt?.trim() ?? '';
   // One word could as well be a flag's value.
-  if (!prompt || !/\s/.test(prompt.trim())) return line;
-  return ` ${line} `.replace(` ${prompt.trim()} `, ' ');
+  const rest = /\s/.test(task) ? whole.replace(` ${task} `, ' ') : whole;
+  return rest.split(' ').filter(Boolean);
 }
 
 export function splitLine(line: string, agent: OutsideAgent, { cwd, firstPrompt }: LineClues): SplitLine {
   const { none, one, optional, many } = agent.grammar;
   const known = namesIn(none, one, optional, many);
-  const unescaped = line.replaceAll('\\012', '\n').replaceAll('\\011', '\t');
-  const rest = withoutTask(unescaped, firstPrompt).split(' ').filter(Boolean);
+  const rest = withoutTask(line, firstPrompt);
   const args: string[] = [];
   let isCertain = true;
 

@@ -101,12 +101,13 @@ function conversationIn({ out }: Cli, open: OpenAgent, typed: string | undefined
   throw new NightcapError(`${doubt} Name it with --conversation.`, 'refused');
 }
 
-function describe({ predecessor, prepared, isBusy, background }: TakeOver, { agent }: OpenAgent): string {
+function describe({ predecessor, prepared, isBusy, isAsking, background }: TakeOver, { agent }: OpenAgent): string {
   const { conversation, process } = predecessor;
   return details([
     ['Ends', `${agent.adapter.title}, pid ${process.pid}${isBusy ? ', once its turn is over' : ''}`],
     ['Folder', conversation.cwd],
     ['Last message', conversation.lastMessage && oneLine(conversation.lastMessage, 200)],
+    ['Would be lost', isAsking && 'The question that is open in its terminal, which gets no answer'],
     ...background.map((work) => ['Would be lost', oneLine(work, 200)] as const),
     ['Goes on with', oneLine(quoteCommand(prepared.plan.command), 500)],
     ['On', prepared.on],

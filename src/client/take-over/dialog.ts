@@ -59,7 +59,12 @@ export class TakeOverDialog {
     let last: Review | undefined;
     const report = (review: Review): void => {
       last = review;
-      onReview({ ...review, ending: takeOver ? { isBusy: takeOver.isBusy, background: takeOver.background } : null });
+      const ending = takeOver && {
+        isBusy: takeOver.isBusy,
+        isAsking: takeOver.isAsking,
+        background: takeOver.background,
+      };
+      onReview({ ...review, ending: ending ?? null });
     };
     const planner: Planner = {
       prepare: async (named) => {

@@ -74,7 +74,7 @@ export function ownFlags({ agent, found, scene }: OpenAgent, conversation: Conve
   const { args, isCertain } = exact
     ? { args: argumentsInProcess(exact), isCertain: true }
     : splitLine(argumentsInProcess(found.command.split(' ')).join(' '), agent, conversation);
-  return { args: agent.flagsToKeep(args, conversation, scene.env), isCertain };
+  return { args: agent.flagsToKeep(args, conversation, scene.env, scene.processes.startedAt(found)), isCertain };
 }
 
 /** Its name, unless only a shell's alias knows where it is. */
@@ -113,7 +113,7 @@ async function prepare(
   return { ...prepared, plan: { ...plan, command, agent: { ...plan.agent, resume } } };
 }
 
-async function conversationFinding(open: OpenAgent, { id }: Conversation, flags: SplitLine): Promise<Finding> {
+async function conversationFinding(open: OpenAgent, { id, cwd }: Conversation, flags: SplitLine): Promise<Finding> {
   const { agent, found, scene } = open;
   const family = familyOf(found, scene.table);
   const other = (await agent.holdersOf(id, scene)).find(
@@ -123,6 +123,9 @@ async function conversationFinding(open: OpenAgent, { id }: Conversation, flags:
     const fix = 'Quit that one first: two agents in one conversation write over each other.';
     return { status: 'fail', message: `Process ${other.pid} has this conversation open too.`, fix };
   }
+  // The cure is one key away, so no agent is ended for a night that can do nothing.
+  const obstacle = agent.obstacleIn?.({ id, cwd, env: scene.env });
+  if (obstacle) return { ...obstacle, status: 'fail' };
   if (flags.isCertain) return { status: 'pass', message: `It goes on once process ${found.pid} has ended.` };
   return {
     status: 'unknown',

@@ -32,7 +32,7 @@ export type TakeOverForm = z.infer<typeof takeOverFormSchema>;
 
 const takeOverReviewSchema = reviewSchema.extend({
   /** What ending the agent would mean now. Null until that has been looked at. */
-  ending: z.object({ isBusy: z.boolean(), background: texts }).nullable(),
+  ending: z.object({ isBusy: z.boolean(), isAsking: z.boolean(), background: texts }).nullable(),
 });
 export type TakeOverReview = z.infer<typeof takeOverReviewSchema>;
 

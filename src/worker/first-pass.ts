@@ -88,7 +88,7 @@ async function toBox(route: Route, project: Project, leaving: Leaving, context: 
   const { run, source, skipsProof } = route;
   const box = await hosts.box(route.destination.name);
   await shareAlerts(hosts, box);
-  const here = { host: source, within: { id: run.id }, lastPassed: run.verdict?.exitCode === 0 };
+  const here = { host: source, within: { id: run.id }, failsHere: Boolean(run.verdict?.exitCode) };
   return carrierToBox(box, { ...leaving, id: run.id, root: project.root, here, skipsProof }, project.choices, context);
 }
 

@@ -41,7 +41,7 @@ export async function startOnBox(
   const plan = withChoicesOf(asked, project);
   await shareAlerts(hosts, box);
   const named = namedIn(side.env, plan.envNames);
-  const here = { host: hosts.local, within: { env: side.env }, lastPassed: false };
+  const here = { host: hosts.local, within: { env: side.env }, failsHere: false };
   const traveller = { id, plan: planForBox(plan, root), root, named, here, skipsProof: request.skipsProof };
   const carrier = await carrierToBox(box, traveller, choices, side);
   const copy = async (): Promise<Landing & { plan: Plan }> => {

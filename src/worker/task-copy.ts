@@ -38,7 +38,7 @@ export async function withTaskCopy<Result>(
   const shared = copyStamp === null ? undefined : await copyToShare(box, copyStamp, project);
   const plan = planForBox({ ...here, worktree: here.worktree && { ...here.worktree, copyStamp } }, root);
   const named = namedIn(side.env, plan.envNames);
-  const local = { host: hosts.local, within: { env: side.env }, lastPassed: false };
+  const local = { host: hosts.local, within: { env: side.env }, failsHere: false };
   const carrier = await carrierToBox(box, { id, plan, root, named, here: local, skipsProof }, choices, side, shared);
 
   const finish: TaskCopy['finish'] = async () => {

@@ -1,4 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { carrierToBox } from '../../src/client/moves/carriers.ts';
@@ -24,11 +25,16 @@ async function createWorld() {
   world.git('add', '.');
   world.git('commit', '-qm', 'Tests');
 
-  async function pass({ id = 'first', setup = INSTALL, named = {}, plan = {}, lastPassed = false, between = null }) {
-    const here = { host: client.hosts.local, within: { env }, lastPassed };
+  async function pass({ id = 'first', setup = INSTALL, named = {}, plan = {}, include = [], between = null }) {
+    const here = { host: client.hosts.local, within: { env }, failsHere: true };
     const traveller = { id, root, named, here, plan: planSchema.parse({ command: ['sh'], cwd: root, ...plan }) };
     const side = { env, stateFolder: paths.home };
-    const carrier = await carrierToBox(await client.hosts.box('vps'), traveller, { ...NO_CHOICES, setup }, side);
+    const carrier = await carrierToBox(
+      await client.hosts.box('vps'),
+      traveller,
+      { ...NO_CHOICES, setup, include },
+      side,
+    );
     try {
       await carrier.firstPass();
       between?.();
@@ -76,7 +82,6 @@ test('a check may fail on the box as it does here, and is tried once for a run',
   });
   await expect(checking('absent --all')).rejects.toThrow('The check cannot run on vps: "absent" is not on the PATH');
   writeFileSync(join(world.home, 'database'), '');
-  await expect(checking('test -e ~/database', { lastPassed: true })).rejects.toThrow('as it does here');
 
   // The task has yet to write calc.js, so it is missing on both machines.
   const line = 'echo >>~/trials; [ -e ~/database ] || touch litter; node test.js';
@@ -87,6 +92,46 @@ test('a check may fail on the box as it does here, and is tried once for a run',
   for (const id of ['first', 'first', 'second']) await checking(again, { id });
   expect(world.count('trials')).toBe(3);
 }, 300_000);
+
+test('a check that fails only on the box keeps a run from beginning there', async () => {
+  const world = await createOffload();
+  writeFileSync(join(world.home, 'database'), '');
+  const flags = ['--yes', '--on', 'vps', '--verify', 'test -e ~/database'];
+  expect(await world.cli(['run', ...flags, '--', 'sleep', '600'])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('does not run on vps as it does here'),
+  });
+});
+
+test('an ignored file that is sent as a link has to lead somewhere on the box', async () => {
+  const world = await createWorld();
+  world.write('.gitignore', '.env*\n');
+  world.write('.env', '');
+  writeFileSync(join(world.project, '../shared.env'), '');
+  symlinkSync('.env', join(world.project, '.env.test'));
+  symlinkSync('../shared.env', join(world.project, '.env.local'));
+  const include = ['.env', '.env.local', '.env.test'];
+  await expect(world.pass({ setup: null, include })).rejects.toThrow(/^\.env\.local would be missing on vps/);
+  expect(await world.pass({ setup: 'touch ../shared.env', include })).toContain('projects');
+});
+
+test("a command and its check go on in the project's activated environment", async () => {
+  const world = await createOffload();
+  const setup = `mkdir -p .venv/bin; cd .venv/bin; printf '#!/bin/sh\\necho "$0" >>used\\n' >python3; chmod +x python3`;
+  world.write('.gitignore', '.venv\n');
+  execFileSync('sh', ['-c', setup], { cwd: world.project, env: world.env });
+  world.env.PATH = `${world.project}/.venv/bin:${world.env.PATH}`;
+  const check = 'command -v python3 | grep -F .venv';
+  const run = await world.start('python3 -V; sleep 600', '--verify', check);
+  await expect(world.offload(run)).rejects.toThrow(
+    /command cannot run on vps: "python3" comes from \.venv.*not touched/s,
+  );
+
+  await expect.poll(() => world.file('used')).toBeTruthy();
+  // The check passes here, so the move goes ahead only if it does there.
+  const moved = await world.offload(run, 'vps', '--setup', setup);
+  await expect.poll(() => world.onBox(moved, 'used')).toContain(`${moved.cwd}/.venv/bin/python3`);
+});
 
 test("a sandboxed run's check is tried in its sandbox", async (context) => {
   needs(context, process.platform === 'darwin' || findProgram('bwrap'), 'bubblewrap');

@@ -26,7 +26,7 @@ async function createWorld(context) {
     world.write(name, typeof content === 'string' ? content : JSON.stringify(content));
   }
   async function pass(choices, { cwd = root, ...plan } = {}) {
-    const here = { host: client.hosts.local, within: { env }, lastPassed: true };
+    const here = { host: client.hosts.local, within: { env }, failsHere: false };
     const whole = planSchema.parse({ command: ['sh'], cwd, assignment, ...plan });
     const traveller = { id: 'night', root, named: {}, here, plan: whole };
     const side = { env, stateFolder: paths.home };

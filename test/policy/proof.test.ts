@@ -52,15 +52,15 @@ test('each want is named once, by its first line, and neither a long line nor a 
 });
 
 test.for([
-  ['passed', 'sh: make: not found', true, false],
-  ['failed', 'sh: make: not found', false, true],
-  ['failed', 'expected 4', true, true],
-  ['failed', 'expected 4', false, false],
-  ['unfinished', '', true, false],
+  ['passed', 'sh: make: not found', false, false],
+  ['failed', 'sh: make: not found', true, true],
+  ['failed', 'expected 4', false, true],
+  ['failed', 'expected 4', true, false],
+  ['unfinished', '', false, false],
 ])(
-  'a check that has %s on the box with %j (passed here: %s) is compared: %s',
-  ([outcome, lines, passedHere, isCompared]) => {
-    expect(needsComparison(trial(outcome, lines), passedHere)).toBe(isCompared);
+  'a check that has %s on the box with %j (known to fail here: %s) is compared: %s',
+  ([outcome, lines, failsHere, isCompared]) => {
+    expect(needsComparison(trial(outcome, lines), failsHere)).toBe(isCompared);
   },
 );
 

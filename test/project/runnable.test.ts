@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lacksOf } from '../../src/checks/runnable/index.ts';
 import { differenceOf, needsComparison, wantsIn } from '../../src/core/policy/proof.ts';
+import { projectPathFor } from '../../src/platform/project-path.ts';
 import { TEST_PATH, tempFolder } from '../support/temp.ts';
 
 const isMac = process.platform === 'darwin';
@@ -114,13 +115,23 @@ test('a check may fail on the box as it does here, and in no other way', () => {
   const noModule = (name) => trial('failed', `E   ModuleNotFoundError: No module named '${name}'`);
   const wrongSum = trial('failed', 'expected 4, got 0');
 
-  expect([false, true].map((lastPassed) => needsComparison(wrongSum, lastPassed))).toEqual([false, true]);
-  expect(needsComparison(trial('unfinished'), true)).toBe(false);
-  expect(needsComparison(noModule('numpy'), false)).toBe(true);
+  expect([true, false].map((failsHere) => needsComparison(wrongSum, failsHere))).toEqual([false, true]);
+  expect(needsComparison(trial('unfinished'), false)).toBe(false);
+  expect(needsComparison(noModule('numpy'), true)).toBe(true);
 
   expect(differenceOf(noModule('calc'), noModule('calc'))).toBeNull();
   expect(differenceOf(trial('failed', 'sh: 1: x: not found'), trial('failed', 'sh: x: command not found'))).toBeNull();
   expect(differenceOf(wrongSum, wrongSum)).toBeNull();
   expect(differenceOf(noModule('numpy'), noModule('calc'))).toContain('numpy');
   expect(differenceOf(wrongSum, trial('passed'))).toBe('expected 4, got 0');
+});
+
+test.each([
+  ['/h/app', '/h/app/.venv/bin:/h/app/bin:/h/app2/bin:/h/bin:/usr/bin:.', '.venv/bin:bin'],
+  ['/h/app/api', '/h/app/.venv/bin:/h/app/bin', '../.venv/bin'],
+  ['/h/app', '/h/.venv/bin', ''],
+  ['/h', '/h/bin', ''],
+  ['/', '/usr/bin', ''],
+])("in %s, the project's folders among %s are %j", (cwd, path, folders) => {
+  expect(projectPathFor(path, cwd, '/h')).toBe(folders);
 });

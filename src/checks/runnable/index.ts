@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { expanded, type SimpleCommand, type Word } from '../../agents/commands/shell-line.ts';
 import {
@@ -14,6 +14,7 @@ import type { Lack } from '../../core/model/proof.ts';
 import type { Environment } from '../../core/model/spec.ts';
 import { findProgram } from '../../platform/find-program.ts';
 import { parseJson } from '../../platform/json-lines.ts';
+import { projectFolders, withProjectPath } from '../../platform/project-path.ts';
 import { certainCommands } from './certain-commands.ts';
 import { startOf, whyNotExecutable } from './executable.ts';
 
@@ -37,6 +38,7 @@ const BUILT_IN = new Set(
 );
 /** These make no program and no script. */
 const MAKES_NOTHING = /^(mkdir|rm|sleep|date|cat|ls|clear)$/;
+const PYTHON_ENVIRONMENT = /(env|python)[^/]*\/bin$/;
 const MAY_INSTALL = /install|setup|bootstrap/i;
 
 const scriptsSchema = z.object({ scripts: z.record(z.string(), z.string()) });
@@ -50,7 +52,13 @@ interface Situation extends Conditions {
 /** What this machine lacks for the command to run in `cwd`. */
 export function lacksOf(command: readonly string[], cwd: string, env: Environment): Lack[] {
   const walk = new Walk();
-  walk.followWords(command, { cwd, env, timeLimitMs: null, mayMakeFiles: false, mayMakeFolders: false });
+  const start = { cwd, env: withProjectPath(env, cwd), timeLimitMs: null, mayMakeFiles: false, mayMakeFolders: false };
+  walk.followWords(command, start);
+  // Without its environment, Python would still start, and lack every package.
+  const gone = projectFolders(env, cwd).find((folder) => PYTHON_ENVIRONMENT.test(folder) && !existsSync(folder));
+  const name = [...walk.foundOnPath].find((program) => program.startsWith('python'));
+  if (gone && name)
+    walk.lacks.set(name, { name, path: null, why: `comes from ${relative(cwd, gone)}, which does not exist` });
   return [...walk.lacks.values()];
 }
 
@@ -77,6 +85,7 @@ function packageBins(folder: string): string[] {
 
 class Walk {
   readonly lacks = new Map<string, Lack>();
+  readonly foundOnPath = new Set<string>();
   private scriptsRead = 0;
 
   followWords(words: readonly string[], situation: Situation): void {
@@ -177,6 +186,7 @@ class Walk {
     const path = name.includes('/') ? resolve(cwd, name) : null;
     if (!(path ? canLocate(name, cwd) : isKnown(name)) || !isKnown(env.PATH)) return null;
     const why = whyNotExecutable(name, cwd, env);
+    if (!why && !path) this.foundOnPath.add(name);
     if (!why) return findProgram(name, env.PATH, cwd);
     if (!(path && mayMakeFiles)) this.lacks.set(name, { name, path, why });
     return null;

@@ -1,4 +1,5 @@
-import { relative } from 'node:path';
+import { existsSync, lstatSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { isAgent } from '../../agents/recognise.ts';
 import { lacksOf } from '../../checks/runnable/index.ts';
 import type { Copy } from '../../contracts/keeper/preparation.ts';
@@ -9,7 +10,8 @@ import type { Run } from '../../core/model/run.ts';
 import type { Environment, Plan } from '../../core/model/spec.ts';
 import type { Verify } from '../../core/model/verdict.ts';
 import { differenceOf, needsComparison } from '../../core/policy/proof.ts';
-import { oneLine } from '../../core/words/format.ts';
+import { quoteWord } from '../../core/text/shell.ts';
+import { listOf, oneLine } from '../../core/words/format.ts';
 import { asOutput } from '../../core/words/output.ts';
 import { Repository } from '../../platform/git.ts';
 import { shellCommandFor } from '../../work/check-process.ts';
@@ -28,8 +30,8 @@ export interface Traveller {
   root: string;
   /** The variables that the box gets. */
   named: Environment;
-  /** How its check is run on this machine, for comparison. */
-  here: { host: Host; within: { id: string } | { env: Environment }; lastPassed: boolean };
+  /** How its check is run on this machine, for comparison, and whether that is known to fail. */
+  here: { host: Host; within: { id: string } | { env: Environment }; failsHere: boolean };
   /** The user has said to go, whatever the box seems to lack. */
   skipsProof?: boolean;
 }
@@ -79,6 +81,8 @@ export async function problemOnBox(
   const request = { commands: commandsOf(plan), cwd: place.cwd, env: named };
   const lacking = sentenceOnLacks(box.name, await box.keeper.call('findLacks', request, { signal }));
   if (lacking) return `${lacking}\n${CURE}`;
+  const unusable = await unusableOnBox(box, place, traveller, controls);
+  if (unusable) return unusable;
   if (!plan.verify) return null;
 
   // The run's id is part of it, so a move that was prepared relies on it, and another night does not.
@@ -88,6 +92,27 @@ export async function problemOnBox(
   const problem = await problemWithCheck(box, place, traveller, plan.verify, controls);
   if (!problem) await box.keeper.call('keepProof', proof, { signal });
   return problem;
+}
+
+/** A copy has a link and not what it leads to, and leaves out a pipe, which is how password managers serve `.env`. */
+async function unusableOnBox(
+  box: Host,
+  { copy }: Place,
+  { root }: Traveller,
+  { signal }: Controls,
+): Promise<string | null> {
+  const indirect = copy.include.filter((path) => {
+    const stats = existsSync(join(root, path)) && lstatSync(join(root, path));
+    return stats && (stats.isSymbolicLink() || stats.isFIFO());
+  });
+  if (indirect.length === 0) return null;
+  // Nothing is run. A line that reads a file lacks it if it is not there.
+  const commands = indirect.map((path) => shellCommandFor(`. ${quoteWord(`./${path}`)}`));
+  const lacks = await box.keeper.call('findLacks', { commands, cwd: copy.root, env: {} }, { signal });
+  const missing = indirect.filter((_path, index) => lacks[index]?.length);
+  if (missing.length === 0) return null;
+  const why = 'what a link leads to, or a pipe gives, does not go along';
+  return `${listOf(missing)} would be missing on ${box.name}, since ${why}. Make it a plain file, or leave it out.`;
 }
 
 async function problemWithCheck(
@@ -103,7 +128,7 @@ async function problemWithCheck(
 
   report(`${line}, for up to a minute`);
   const onBox = await box.keeper.call('tryCheck', { ...check, cwd, within: { copy, env: named } }, { signal });
-  if (!needsComparison(onBox, here.lastPassed)) return null;
+  if (!needsComparison(onBox, here.failsHere)) return null;
 
   report(`${line}, on this machine for comparison`);
   const atHome = await here.host.keeper.call('tryCheck', { ...check, cwd: plan.cwd, within: here.within }, { signal });

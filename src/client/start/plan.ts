@@ -17,6 +17,7 @@ import { type Verify, verifySchema } from '../../core/model/verdict.ts';
 import { worktreePlanSchema } from '../../core/model/worktree.ts';
 import { formatBytes, oneLine } from '../../core/words/format.ts';
 import { resolveTyped } from '../../platform/paths.ts';
+import { PROJECT_PATH, projectPathFor } from '../../platform/project-path.ts';
 
 /** A run as a person asks for it, before defaults and tidying. */
 export interface RunRequest {
@@ -111,6 +112,19 @@ export function planFor(request: RunRequest, settings: Settings, userHome: strin
     fallback: null,
     worktree: request.worktree ? worktreePlanSchema.parse({}) : null,
   };
+}
+
+/** The project's folders on the PATH go to a box as a variable that the user has named would. */
+export function withProjectPathNamed(
+  { cwd, envNames }: Plan,
+  given: Environment,
+  userHome: string,
+): { envNames: string[]; env: Environment } {
+  // A run that is started from inside another has inherited that one's.
+  const { [PROJECT_PATH]: _inherited, ...env } = given;
+  const folders = projectPathFor(env.PATH ?? '', cwd, userHome);
+  if (!folders) return { envNames, env };
+  return { envNames: [...envNames, PROJECT_PATH], env: { ...env, [PROJECT_PATH]: folders } };
 }
 
 /** A conversation that goes on needs no new task. */

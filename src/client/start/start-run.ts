@@ -26,14 +26,15 @@ export type BoxStartOptions = Controls & { choices?: ProjectChoices };
 export async function prepareRun(client: ClientParts, request: RunRequest): Promise<PreparedRun> {
   const { settings, problem } = await client.settings.read();
   const { paths, runtime } = client.machine;
-  const { planFor } = await import('./plan.ts');
+  const { planFor, withProjectPathNamed } = await import('./plan.ts');
   const plan = planFor(request, settings, paths.userHome);
   const { name: host } = await client.hosts.get(request.on ?? LOCAL);
   const owner = runtime.isBox || host !== LOCAL ? 'tmux' : plan.owner;
   const fallback = await fallbackFor(client, request, host);
+  const { envNames, env } = withProjectPathNamed(plan, request.env, paths.userHome);
   return {
-    plan: { ...plan, owner, fallback },
-    env: request.env,
+    plan: { ...plan, owner, fallback, envNames },
+    env,
     on: host === LOCAL ? null : host,
     settingsProblem: problem,
   };

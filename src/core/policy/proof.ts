@@ -48,10 +48,10 @@ export function wantsIn(output: string): Want[] {
   return [...wants.values()].slice(0, MOST_WANTS);
 }
 
-/** A check is expected to fail until the task is done. So only a failure with a sign of trouble is looked into. */
-export function needsComparison(there: Trial, lastPassedHere: boolean): boolean {
+/** A check is expected to fail until the task is done. So where it is known to fail here, it takes a sign of trouble. */
+export function needsComparison(there: Trial, failsHere: boolean): boolean {
   if (there.outcome === 'passed') return false;
-  return there.wants.length > 0 || (there.outcome === 'failed' && lastPassedHere);
+  return there.wants.length > 0 || (there.outcome === 'failed' && !failsHere);
 }
 
 /**

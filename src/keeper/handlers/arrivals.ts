@@ -4,6 +4,7 @@ import { NightcapError } from '../../core/errors.ts';
 import { MOVED } from '../../core/model/move.ts';
 import { readIfPresent, saveFile } from '../../platform/files.ts';
 import type { Handlers } from '../../rpc/contract.ts';
+import { environmentOnArrival } from '../arrival-env.ts';
 import { configureArrival, dropConfiguration } from '../configurations.ts';
 import type { Keeper } from '../keeper.ts';
 import type { Supervisor } from '../run/supervisor.ts';
@@ -27,8 +28,8 @@ export function arrivalHandlers(keeper: Keeper): Pick<Handlers<KeeperContract>, 
 
   return {
     async arrive({ configuration, ...request }, { signal }) {
-      const env = await keeper.environmentFor(request);
-      const { id, arrival } = request;
+      const { id, plan, arrival } = request;
+      const env = environmentOnArrival(await keeper.environmentFor(request), plan, arrival);
       const isHere = (): boolean => keeper.find(id)?.run.history.arrivals.at(-1)?.move === arrival.move;
       try {
         const isToConfigure = configuration && !isHere() && !readIfPresent(verdictFile(arrival.move));

@@ -7,6 +7,7 @@ import { nameKey } from '../../core/model/names.ts';
 import type { Night, Task } from '../../core/model/queue-history.ts';
 import type { Environment, Plan, StopRule } from '../../core/model/spec.ts';
 import { freeName } from '../../core/policy/queue-edits.ts';
+import { environmentOnArrival } from '../arrival-env.ts';
 import { configureArrival } from '../configurations.ts';
 import { DiscardedWork, onEarlierWork } from './groundwork.ts';
 import type { QueueHost } from './queue-host.ts';
@@ -25,8 +26,9 @@ export interface Launch {
 export async function launchFor(host: QueueHost, task: Task, readSecrets: () => TaskSecrets): Promise<Launch> {
   try {
     const secrets = readSecrets();
-    const env = await host.environmentFor(secrets);
-    const { plan, arrival } = await onEarlierWork(host, task, env);
+    const ofHost = await host.environmentFor(secrets);
+    const { plan, arrival } = await onEarlierWork(host, task, ofHost);
+    const env = environmentOnArrival(ofHost, plan, arrival);
     const { configuration } = secrets;
     const configured =
       arrival && configuration && (await configureArrival(host.machine.paths, configuration, arrival, env));

@@ -3,6 +3,7 @@ import type { Spec } from '../../core/model/spec.ts';
 import type { Verify } from '../../core/model/verdict.ts';
 import { confined, tidyAfterConfinement, withPathInSight } from '../../platform/confine/index.ts';
 import type { Machine } from '../../platform/machine.ts';
+import { PROJECT_PATH, withProjectPath } from '../../platform/project-path.ts';
 import { type CheckLaunch, type CheckOutcome, runCheck, shellCommandFor } from '../../work/check-process.ts';
 import { confinementOf } from './scratch.ts';
 
@@ -15,7 +16,10 @@ export async function runCheckOf(
 ): Promise<CheckOutcome> {
   const { cwd, assignment } = spec;
   const bounds = allowsLine(assignment, line) ? null : confinementOf(spec, machine);
-  const shell = shellCommandFor(line);
+  // The project's folders come onto the PATH only inside the sandbox, so that none of their programs builds it.
+  const { PATH } = withProjectPath(bounds ? withPathInSight(env) : env, cwd);
+  const withPath = env[PROJECT_PATH] ? ['/usr/bin/env', `PATH=${PATH}`] : [];
+  const shell = [...withPath, ...shellCommandFor(line)];
   const outcome = await runCheck({
     command: bounds ? confined({ ...bounds, project: cwd }, shell) : shell,
     cwd,

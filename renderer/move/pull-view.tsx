@@ -69,6 +69,7 @@ function headline(work: Work, isApplied: boolean, left: LeftBehindView): string 
     return hasLeftovers ? `Some results are still on ${left.box}.` : 'All its work has come home.';
   if ('folder' in work) return 'The work is in this folder.';
   if (isApplied) return 'The work is in your checkout, and on this branch.';
+  if (work.inCheckout) return 'The work is in your checkout already, and on this branch.';
   return work.conflictFree
     ? 'The work is on this branch.'
     : 'The work is on this branch, but cannot be applied for you.';
@@ -81,7 +82,8 @@ function Brought({ id, into, work, onAgain }: { id: string; into?: string; work:
   const folder = 'folder' in work ? work.folder : undefined;
   const place = branch?.branch ?? folder;
   const [left, setLeft] = useState<LeftBehindView>(work);
-  const canApply = branch?.conflictFree && !applied;
+  const inCheckout = applied ?? branch?.inCheckout;
+  const canApply = branch?.conflictFree && !inCheckout;
   const apply = (): void => applying.perform(async () => setApplied(await app.call('applyPulled', { id, into })));
   const needsThought = branch?.conflictFree === false || (!place && left.leftovers.length > 0);
   return (
@@ -94,14 +96,14 @@ function Brought({ id, into, work, onAgain }: { id: string; into?: string; work:
           </div>
         )}
         {'pulledBefore' in work && <p className="muted">{work.pulledBefore}</p>}
-        {branch && !applied && (
+        {branch && !inCheckout && (
           <p className="muted">{branch.reason ?? 'It applies without conflicts. Your files have not been touched.'}</p>
         )}
-        {applied?.filesOnly && (
+        {inCheckout?.filesOnly && (
           <p className="muted">Both sides had committed, so the box’s commits stay on the branch.</p>
         )}
-        {applied && applied.changedSince.length > 0 && (
-          <p className="muted">{oneLine(noteOnChangedSince(applied.changedSince))}</p>
+        {inCheckout && inCheckout.changedSince.length > 0 && (
+          <p className="muted">{oneLine(noteOnChangedSince(inCheckout.changedSince))}</p>
         )}
         {branch && !applied && notesOnPull(branch).map((note) => <small key={note}>{oneLine(note)}</small>)}
         <Displaced paths={applied?.displaced ?? []} />

@@ -75,6 +75,17 @@ export async function withheldAmong(repository: Repository, paths: Iterable<stri
   return filtered.filter(([, name]) => isMissing(name)).map(([path]) => path);
 }
 
+/** Those of `paths` of which a commit made here may hold only a part, as it does of a notebook. */
+export async function strippableAmong(repository: Repository, paths: Iterable<string>): Promise<string[]> {
+  const commands = await cleanFilters(repository);
+  const mayStrip = (name: string): boolean => {
+    const command = commands.get(name);
+    return command !== undefined && !isGuard(command) && !seemsToEncrypt(name);
+  };
+  const filtered = [...commands.keys()].some(mayStrip) ? await filtersOf(repository, paths) : [];
+  return filtered.filter(([, name]) => mayStrip(name)).map(([path]) => path);
+}
+
 /** Every file whose changes a guard hides from git. */
 export async function guardedFiles(repository: Repository): Promise<string[]> {
   const hasGuard = [...(await cleanFilters(repository)).values()].some(withholds);

@@ -1,10 +1,11 @@
 export { foldersOfRun, holdingsOfRun, remainsIn } from './box/holdings.ts';
 export { serveWorkspace } from './box/serve.ts';
 export type { Progress, SyncContext } from './context.ts';
-export { type Applied, applyWork } from './laptop/apply.ts';
+export { type Applied, applyWork, tellApplied } from './laptop/apply.ts';
 export { type FolderOptions, listBoxFolders, removeBoxFolder } from './laptop/box-folders.ts';
 export { type BroughtBack, type BroughtBranch, bringBack } from './laptop/bring-back.ts';
 export { WorkspaceChannel } from './laptop/channel.ts';
+export type { InCheckout } from './laptop/in-checkout.ts';
 export { inspectWorkspace, locateProject, type Workspace } from './laptop/inspect.ts';
 export { askLeftovers, fetchLeftovers, type LeftOnBox } from './laptop/leftovers.ts';
 export { moveBack, prepareMoveBack } from './laptop/move-back.ts';

@@ -52,6 +52,10 @@ test('a git-crypt secret is committed in clear only by choice', { timeout: 500_0
   await button(back, 'Apply').click();
   await expect.poll(() => textOf(back), patiently).toContain('have been kept, in made.');
   await expectAccessible(back, 'applied-again');
+  await button(back, 'Bring back again').click();
+  await expect.poll(() => textOf(back), patiently).toContain('in your checkout already');
+  expect(await button(back, 'Apply').count()).toBe(0);
+  await expectAccessible(back, 'in-checkout');
 
   const next = await laptop.json('run', '--on', 'vps', '--yes', '--commit-unfiltered', '--', 'sleep', '600');
   expect((await client.book.choicesFor(project)).unfiltered).toEqual(['git-crypt']);

@@ -33,3 +33,31 @@ test('a move back names what it leaves, and a run whose box is forgotten is not 
   await removeOldRuns(client);
   expect(await client.list()).toMatchObject([{ id: away.id }]);
 }, 240_000);
+
+test('after an apply the box holds nothing up, and a pull does not offer to apply again', async () => {
+  const world = await createOffload();
+  const { client, cli, env, write } = world;
+  write('.env', 'evening\n');
+  await client.mover.choose(world.project, { include: ['.env'] }, env);
+  const run = await client.wait(await world.startOnBox('echo night >>.env; echo night >>notes'));
+  expect((await cli(['pull', run.id])).stdout).toContain('To apply it');
+  expect(await client.workOnBoxes(run)).toContain('changes to ".env"');
+  await world.json('pull', '--apply', run.id);
+  expect([world.file('.env'), await client.workOnBoxes(run)]).toEqual(['evening\nnight\n', null]);
+  expect((await cli(['pull', run.id])).stdout).toMatch(
+    /^The work is in your checkout already, and on the branch \S+\n$/,
+  );
+});
+
+test("results that were set aside from a task's worktree on a box are still named and fetched", async () => {
+  const world = await createOffload();
+  const { client, env } = world;
+  const { id } = await client.wait(await world.startOnBox('echo model >built', { worktree: true }));
+  await client.pull(await client.find(id), { env });
+  await (await client.hosts.get('vps')).keeper.call('removeWorktree', { id });
+  const run = await client.find(id);
+  expect(await client.pull(run, { env })).toMatchObject({ leftBehind: ['built'] });
+  expect(await client.workOnBoxes(run)).toContain('built (6 bytes)');
+  expect(await client.pull(run, { env, include: ['built'] })).toMatchObject({ leftBehind: [] });
+  expect([world.file('built'), await client.workOnBoxes(run)]).toEqual(['model\n', null]);
+});

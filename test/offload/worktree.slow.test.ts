@@ -68,9 +68,9 @@ test('queued tasks share a copy on a box, and are read, pulled and merged one by
   expect(git('status', '-s')).toBe(' M notes\n');
   expect(await json('box', 'folders', 'vps')).toMatchObject([
     { path: first.cwd, status: 'home' },
-    // The fetched result is not named. How much of a file a filter has kept, the box cannot tell.
-    { path: `${first.worktree}-results`, status: 'not-home', detail: 'key (13 bytes)' },
+    { path: `${first.worktree}-results`, status: 'home' },
   ]);
+  expect(await json('box', 'clean', 'vps', '--yes')).toMatchObject({ kept: [] });
 });
 
 test('a task with a fallback is offloaded, pulled into its own branch, and moved back into its worktree', async () => {

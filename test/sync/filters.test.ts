@@ -13,11 +13,11 @@ import { readFiles } from '../../src/work/files.ts';
 import { startingPointOf } from '../../src/work/own-changes.ts';
 import { needs } from '../support/needs.ts';
 import { TEST_PATH } from '../support/temp.ts';
+import { ROT13 } from './filters.ts';
 import { COMMITTED, makeWorld, read, streams } from './world.ts';
 
 const SECRET = 'echo PASSWORD=first >secret.env; git add .; git commit -qm secret';
 const GIT_CRYPT = `git-crypt init; echo 'secret* filter=git-crypt' >.gitattributes`;
-const ROT13 = `git config filter.rot.clean 'tr A-Za-z N-ZA-Mn-za-m'; git config filter.rot.smudge 'tr A-Za-z N-ZA-Mn-za-m'`;
 const CUSTOM = `${ROT13}; echo 'secret* filter=rot' >.gitattributes`;
 
 /** Looks at every object, whether or not a commit holds it. */

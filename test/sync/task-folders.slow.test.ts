@@ -7,15 +7,16 @@ import { listBoxFolders, removeBoxFolder } from '../../src/sync/index.ts';
 import { startingPointOfTask } from '../../src/work/tasks/checkout.ts';
 import { TaskFolder } from '../../src/work/tasks/folder.ts';
 import { worktreeRootFor } from '../../src/work/tasks/place.ts';
-import { COMMITTED, makeWorld } from './world.ts';
+import { NOTEBOOK, ROT13, STRIPPING, underFilter } from './filters.ts';
+import { COMMITTED, makeWorld, read } from './world.ts';
 
 /** A task's worktree beside its copy on a box, as the keeper makes it. */
-async function taskOnBox() {
-  const w = makeWorld(`${COMMITTED}; echo out >>.gitignore; git commit -qam ignore`);
+async function taskOnBox(evening = 'echo out >>.gitignore; git commit -qam ignore', setup = 'true') {
+  const w = makeWorld(`${COMMITTED}; ${evening}`);
   const { root: copy } = await w.send({ run: 'one' });
   const branch = 'nightcap/night';
   const root = worktreeRootFor({ home: w.box.stateFolder }, copy, branch);
-  w.sh(copy, `git worktree add -q '${root}' -b ${branch}`);
+  w.sh(copy, `${setup}; git worktree add -q '${root}' -b ${branch}`);
   const start = await startingPointOfTask(Repository.at(root, w.box));
   const readyAt = statSync(join(root, 'src/c')).ctimeMs;
   writeWorktreeNote(root, { run: 'one', branch, source: copy, readyAt, start });
@@ -72,4 +73,33 @@ test('a worktree whose only change a filter guard hides from git is named, and k
   await w.pull(sent);
   expect((await w.ask(sent)).leftovers).toMatchObject([{ kind: 'worktree' }]);
   expect((await w.send({ run: 'two' })).root).toBe(`${sent.root}-2`);
+});
+
+test("a task's filtered files are home once its branch here gives them back, and no longer after an edit", async () => {
+  const { w, root, task, list } = await taskOnBox(underFilter(ROT13, 'secret'));
+  const stateOf = async (path) => (await list()).find((folder) => folder.path === path);
+  w.sh(root, 'echo changed >secret; echo new >secret.new');
+  expect(await stateOf(root)).toMatchObject({ status: 'not-home' });
+  await w.pull(task);
+  expect(await stateOf(root)).toMatchObject({ status: 'home' });
+  w.sh(root, 'echo again >secret.new');
+  expect(await stateOf(root)).toMatchObject({ status: 'not-home', detail: 'secret.new (6 bytes)' });
+  await w.pull(task);
+  expect(await stateOf(await TaskFolder.at(root, w.box.env).remove())).toMatchObject({ status: 'home' });
+});
+
+test.each([
+  ['lacks', 'true'],
+  ['has', STRIPPING],
+])("a task's notebook is a result to fetch, on a box that %s the filter that strips it", async (_, setup) => {
+  const { w, root, task, list } = await taskOnBox(underFilter(STRIPPING, 'notebook'), setup);
+  w.sh(root, `printf '${NOTEBOOK}' >notebook; git add -A; git commit -q --allow-empty -m ran`);
+  await w.pull(task);
+  expect(w.sh(w.project, 'git show nightcap/night:notebook')).toBe('code\n');
+  expect((await w.ask(task)).leftovers).toMatchObject([{ path: 'notebook' }]);
+  // To remove the copy would remove its worktrees.
+  expect((await list()).map(({ status }) => status)).toEqual(['not-home', 'not-home']);
+  const { fetched, leftovers } = await w.fetch(task, ['notebook']);
+  expect([read(fetched[0].folder, 'notebook'), leftovers]).toEqual([NOTEBOOK, []]);
+  expect((await list())[1]).toMatchObject({ path: root, status: 'home' });
 });

@@ -1,4 +1,4 @@
-import type { Pulled } from '../../client/moves/pull.ts';
+import type { InCheckout, Pulled } from '../../client/moves/pull.ts';
 import { messageOf, NightcapError } from '../../core/errors.ts';
 import type { Run } from '../../core/model/run.ts';
 import { oneLine } from '../../core/words/format.ts';
@@ -58,6 +58,12 @@ function withAdvice(error: unknown): never {
   throw new NightcapError(`${messageOf(error)} For that, add --commit-unfiltered.`, 'refused');
 }
 
+function caveatsOn({ filesOnly, changedSince }: InCheckout, branch: string): string {
+  const commits = filesOnly ? ` Both sides had committed, so the box's commits stay on ${branch}.` : '';
+  const edits = changedSince.length > 0 ? ` ${oneLine(noteOnChangedSince(changedSince))}` : '';
+  return commits + edits;
+}
+
 async function finish(cli: Cli, run: Run, work: Pulled, { apply, into }: Options): Promise<void> {
   const { client, out } = cli;
   if ('pulledBefore' in work) {
@@ -71,6 +77,10 @@ async function finish(cli: Cli, run: Run, work: Pulled, { apply, into }: Options
   }
   for (const note of notesOnPull(work)) out.note(oneLine(note));
   const exception = work.leftovers.length > 0 ? `, but for what is left on ${work.box}` : '';
+  if (!apply && work.inCheckout) {
+    const places = `The work is in your checkout already, and on the branch ${work.branch}${exception}.`;
+    return out.result(work, places + caveatsOn(work.inCheckout, work.branch));
+  }
   if (!apply) {
     const merging = run.ownWorktree && `To merge it: nightcap merge ${run.id}`;
     const applying = work.conflictFree ? `To apply it: nightcap pull --apply ${run.id}` : oneLine(work.reason ?? '');
@@ -78,10 +88,8 @@ async function finish(cli: Cli, run: Run, work: Pulled, { apply, into }: Options
   }
   const { displaced, filesOnly, changedSince } = await client.applyPulled(run, { env: shellEnvironment(cli), into });
   noteDisplaced(out, displaced);
-  const commits = filesOnly ? ` Both sides had committed, so the box's commits stay on ${work.branch}.` : '';
-  const edits = changedSince.length > 0 ? ` ${oneLine(noteOnChangedSince(changedSince))}` : '';
   out.result(
     { ...work, applied: true, filesOnly, changedSince },
-    `The work is in your checkout${exception}.${commits}${edits}`,
+    `The work is in your checkout${exception}.${caveatsOn({ filesOnly, changedSince }, work.branch)}`,
   );
 }

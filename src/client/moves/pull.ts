@@ -3,13 +3,15 @@ import { NightcapError } from '../../core/errors.ts';
 import type { Fetched, Leftover } from '../../core/model/leftovers.ts';
 import { copyIdOf, LOCAL, MOVED } from '../../core/model/move.ts';
 import { hasEnded, type Run } from '../../core/model/run.ts';
-import type { Applied, BroughtBack, LeftOnBox } from '../../sync/index.ts';
+import type { Applied, BroughtBack } from '../../sync/index.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import { findRecords } from '../runs/run-finder.ts';
 import { busyFolders, type LocalSide, syncContext, workspaceCode } from './carriers.ts';
 import { hostIdOf } from './settle.ts';
-import { beganOnBox, bringBranch, folderOnBox } from './task-branch.ts';
+import { beganOnBox, bringBranch, folderOnBox, leftoversFolderOf, NOTHING_TO_APPLY } from './task-branch.ts';
 import { withWorkspace } from './workspace.ts';
+
+export type { InCheckout } from '../../sync/index.ts';
 
 /** What a run has left on a box, which neither its branch nor a move carries. */
 export interface LeftBehind {
@@ -32,9 +34,14 @@ export interface PullRequest {
   commitUnfiltered?: boolean;
 }
 
-function leftBehindOn({ host }: Run, { leftovers, fetched = [] }: LeftOnBox & { fetched?: Fetched[] }): LeftBehind {
+function leftBehindOn(
+  { host }: Run,
+  { leftovers, fetched = [] }: { leftovers: Leftover[]; fetched?: Fetched[] },
+): LeftBehind {
   return { box: host, leftBehind: leftovers.map(({ path }) => path), leftovers, fetched };
 }
+
+const nothingLeftOn = (run: Run): LeftBehind => leftBehindOn(run, { leftovers: [] });
 
 /** This machine's record of a run that has left says nothing about where its work is. */
 function refuseIfAway({ name, host, endReason, endMessage, move }: Run): void {
@@ -75,12 +82,9 @@ export async function homeFolderOf(hosts: Hosts, run: Run, into: string | undefi
 export async function leftoversOf(hosts: Hosts, run: Run, request: PullRequest, side: LocalSide): Promise<LeftBehind> {
   const { into, include: paths = [] } = request;
   const there = await recordOnBox(hosts, run);
-  const options = {
-    ...syncContext(side, 'copying'),
-    remoteFolder: folderOnBox(there),
-    run: copyIdOf(there),
-    name: run.name,
-  };
+  const remoteFolder = leftoversFolderOf(there);
+  if (remoteFolder === null) return nothingLeftOn(there);
+  const options = { ...syncContext(side, 'copying'), remoteFolder, run: copyIdOf(there), name: run.name };
   return withWorkspace(await hosts.box(there.host), async (channel, { askLeftovers, fetchLeftovers }) => {
     if (paths.length === 0) return leftBehindOn(there, await askLeftovers(channel, options));
     const folder = await homeFolderOf(hosts, run, into);
@@ -104,13 +108,14 @@ async function pullTask(hosts: Hosts, run: Run, request: PullRequest, side: Loca
   const hasGone = beganOnBox(run) ? run.worktree === null : !existsSync(await homeFolderOf(hosts, run, request.into));
   if (hasGone && request.into === undefined) {
     const pulledBefore = `The worktree of "${run.name}" has been removed, after its work was put on ${run.branch}.`;
-    return { pulledBefore, box: run.host, leftBehind: [], leftovers: [], fetched: [] };
+    return { pulledBefore, ...(beganOnBox(run) ? await leftoversOf(hosts, run, request, side) : nothingLeftOn(run)) };
   }
   const pulled = await pullFolder(hosts, run, request, side);
-  const isAllHome = 'branch' in pulled && pulled.leftovers.length + pulled.filteredChanged.length === 0;
-  if (isAllHome && hasEnded(run) && beganOnBox(run))
+  if (!('branch' in pulled) || !beganOnBox(run)) return pulled;
+  if (pulled.leftovers.length === 0 && hasEnded(run))
     await (await hosts.get(run.host)).keeper.call('removeWorktree', { id: run.id }).catch(() => {});
-  return pulled;
+  // What its branch lacks is among its leftovers.
+  return { ...pulled, ...NOTHING_TO_APPLY };
 }
 
 async function pullFolder(hosts: Hosts, run: Run, request: PullRequest, side: LocalSide): Promise<Pulled> {
@@ -133,7 +138,10 @@ async function pullFolder(hosts: Hosts, run: Run, request: PullRequest, side: Lo
       left.hasFolder || left.leftovers.length === 0
         ? await bring()
         : { pulledBefore: `The folder of "${run.name}" has gone to another run, after its work was brought back.` };
-    if (paths.length === 0) return { ...work, ...leftBehindOn(run, left) };
+    // A task's filtered files are among its leftovers until its branch has them.
+    const mayHaveShrunk = beganOnBox(run) && left.leftovers.length > 0;
+    if (paths.length === 0)
+      return { ...work, ...leftBehindOn(run, mayHaveShrunk ? await askLeftovers(channel, options) : left) };
     const folder = 'folder' in work ? work.folder : place.folder;
     return { ...work, ...leftBehindOn(run, await fetchLeftovers(channel, { ...options, folder, paths })) };
   });
@@ -145,12 +153,18 @@ export async function applyPulledWork(
   run: Run,
   into: string | undefined,
   side: LocalSide,
-): Promise<Applied> {
+): Promise<Omit<Applied, 'receipt'>> {
   if (run.ownWorktree) throw new NightcapError(`"${run.name}" has a branch of its own. Merge that instead.`, 'refused');
   const place = {
     folder: await homeFolderOf(hosts, run, into),
     remoteFolder: run.cwd,
     busy: await busyFolders(hosts.local, null),
   };
-  return (await workspaceCode()).applyWork({ ...syncContext(side, 'copying'), ...place });
+  const context = syncContext(side, 'copying');
+  const { receipt, ...applied } = await (await workspaceCode()).applyWork({ ...context, ...place });
+  // Applying needs no connection. A box that does not hear of it merely goes on guarding its copy.
+  const box = receipt && (await hosts.box(run.host).catch(() => null));
+  if (box && (await box.isAtHand()))
+    await withWorkspace(box, (channel, { tellApplied }) => tellApplied(channel, context, receipt)).catch(() => {});
+  return applied;
 }

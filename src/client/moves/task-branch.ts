@@ -25,6 +25,13 @@ export function beganOnBox({ host, ownWorktree, origin }: Run): boolean {
 /** Where the run's work is on its box. */
 export const folderOnBox = (run: Run): string => (beganOnBox(run) && run.worktree) || run.cwd;
 
+/** Where its leftovers are. Null for a task whose worktree has been removed with none, since the copy is not its own. */
+export function leftoversFolderOf(run: Run): string | null {
+  return beganOnBox(run) ? (run.worktree ?? run.ownWorktree?.results ?? null) : run.cwd;
+}
+
+export const NOTHING_TO_APPLY = { ignoredChanged: [], filteredChanged: [], strippedChanged: [] };
+
 /** Fetches a task's branch, with what it has not committed on top, into the repository around `folder`. */
 export async function bringBranch(
   channel: WorkspaceChannel,
@@ -32,7 +39,7 @@ export async function bringBranch(
   options: { folder: string; busy: string[]; commitUnfiltered?: boolean },
   side: LocalSide,
 ): Promise<BroughtBranch | { folder: string }> {
-  const { applyWork, bringBack } = await workspaceCode();
+  const { applyWork, bringBack, tellApplied } = await workspaceCode();
   const { branch, ownWorktree } = run;
   const name = branch?.replace(/^nightcap[/-]/, '') ?? run.name;
   const place = { ...syncContext(side, 'copying'), ...options, remoteFolder: folderOnBox(run), run: run.id, name };
@@ -41,12 +48,14 @@ export async function bringBranch(
 
   const repository = await repositoryForWorktree(options.folder, side.env);
   const folder = beganOnBox(run) ? null : TaskFolder.at(repository.root, side.env);
-  const work = { ...brought, conflictFree: false, reason: undefined };
+  const work = { ...brought, conflictFree: false, reason: undefined, inCheckout: undefined };
   const earlier = (await markedBranch(repository, run.id))?.name;
   if (folder && brought.conflictFree) {
     // The branch is checked out in that worktree, and moves with its files.
-    const { filesOnly } = await applyWork(place);
-    Object.assign(work, { ignoredChanged: [], filteredChanged: [] });
+    const { filesOnly, receipt } = await applyWork(place);
+    // The work has arrived whether or not the box hears of it.
+    if (receipt) await tellApplied(channel, place, receipt).catch(() => {});
+    Object.assign(work, NOTHING_TO_APPLY);
     if (hasEnded(run)) await folder.commitLateWork();
     // Otherwise the pull's own branch stays, since only that has what the task has yet to commit.
     if (hasEnded(run) || (await holds(repository, branch, brought.branch))) work.branch = branch;

@@ -7,7 +7,7 @@ import type { SyncContext } from '../../sync/index.ts';
 import type { Hosts } from '../hosts/hosts.ts';
 import { workspaceCode } from '../moves/carriers.ts';
 import { hostIdOf } from '../moves/settle.ts';
-import { beganOnBox, folderOnBox } from '../moves/task-branch.ts';
+import { leftoversFolderOf } from '../moves/task-branch.ts';
 import { withWorkspace } from '../moves/workspace.ts';
 import type { ClientParts } from '../parts.ts';
 import { findRecords, refuseIfOutOfReach } from './run-finder.ts';
@@ -35,13 +35,13 @@ async function warningOfRecord(client: ClientParts, record: Run, isCurrent: bool
     const { holdingsOfRun, remainsIn } = await workspaceCode();
     return sentenceOn('this box', holdingsOfRun(context, record.id).then(remainsIn));
   }
-  // Its worktree was removed when its work had come home, and the copy is not its own.
-  if (beganOnBox(record) && record.worktree === null) return null;
+  const remoteFolder = leftoversFolderOf(record);
+  if (remoteFolder === null) return null;
   const box = await client.hosts.box(record.host);
   // A box that is away keeps its record. If that is the current one, the removal fails here.
   if (isCurrent) await hostIdOf(box);
   else if (!(await box.isAtHand())) return null;
-  const options = { ...context, remoteFolder: folderOnBox(record), run: copyIdOf(record) };
+  const options = { ...context, remoteFolder, run: copyIdOf(record) };
   return sentenceOn(
     box.name,
     withWorkspace(box, (channel, { askLeftovers }) => askLeftovers(channel, options)),

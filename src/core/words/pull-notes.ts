@@ -3,6 +3,7 @@ import { listOf } from './format.ts';
 interface Pulled {
   ignoredChanged: readonly string[];
   filteredChanged: readonly string[];
+  strippedChanged: readonly string[];
   otherRefs: ReadonlyArray<{ name: string; ref: string }>;
   worktreeBranches: ReadonlyArray<{ path: string; branch: string }>;
   newRepositories: ReadonlyArray<{ path: string; folder: string }>;
@@ -19,7 +20,7 @@ export function someOf(paths: readonly string[]): string {
 
 /** What came back from a box beside the branch. */
 export function notesOnPull(pulled: Pulled): string[] {
-  const { ignoredChanged, filteredChanged, otherRefs, worktreeBranches, newRepositories } = pulled;
+  const { ignoredChanged, filteredChanged, strippedChanged, otherRefs, worktreeBranches, newRepositories } = pulled;
   const notes: string[] = [];
   if (ignoredChanged.length > 0) {
     notes.push(`Git ignores ${someOf(ignoredChanged)}, which changed on the box. ${NOT_ON_THE_BRANCH}`);
@@ -27,6 +28,11 @@ export function notesOnPull(pulled: Pulled): string[] {
   if (filteredChanged.length > 0) {
     notes.push(
       `The box lacks the git filter for ${someOf(filteredChanged)}, which changed there. ${NOT_ON_THE_BRANCH}`,
+    );
+  }
+  if (strippedChanged.length > 0) {
+    notes.push(
+      `A git filter on the box has left part of ${someOf(strippedChanged)} out of commits. ${NOT_ON_THE_BRANCH}`,
     );
   }
   return [

@@ -6,7 +6,7 @@ import type { SyncContext } from '../context.ts';
 import { findFilters } from '../git/filters.ts';
 import { digestOf } from '../leftovers/checkouts.ts';
 import { type Checkout, isEmpty, leftoversAmong, type Outside } from '../leftovers/find.ts';
-import { type Ledger, type Mark, readLedger, writeLedger } from '../leftovers/ledger.ts';
+import { type Ledger, type Mark, readLedger, settle } from '../leftovers/ledger.ts';
 import { nameOfCheckout, prefixOf } from '../leftovers/listing.ts';
 import { type Entry, entriesAt } from '../leftovers/walk.ts';
 import { stampOf } from '../state/content.ts';
@@ -19,7 +19,7 @@ import { hear, type MessageOf, say } from '../wire/messages.ts';
 import type { Wire } from '../wire/wire.ts';
 import { projectOf } from './folders.ts';
 import { type Holdings, holdingsOfRun, placesWithLeftovers, remainsIn } from './holdings.ts';
-import { taskWorktreeAt } from './task-worktree.ts';
+import { copyBehind } from './task-worktree.ts';
 
 /** The leftovers that a path names. Naming a file in a checkout names the checkout, which only travels whole. */
 function namedBy(path: string, places: Outside[]): Outside[] {
@@ -100,12 +100,6 @@ async function handOutCheckout(
   return [[folder, { value: digestOf({ ...scanned, inventory }) }]];
 }
 
-function settle(context: SyncContext, root: string, run: string, marks: Ledger['settled']): void {
-  const ledger = readLedger(context, root);
-  if (marks.length === 0 || ledger.run !== run) return;
-  writeLedger(context, root, { ...ledger, settled: [...new Map([...ledger.settled, ...marks])] });
-}
-
 /** The box's side of asking what a run has left here, and of fetching some of it. No project file is changed. */
 export async function handOutLeftovers(
   context: SyncContext,
@@ -113,7 +107,7 @@ export async function handOutLeftovers(
   { folder, run }: MessageOf<'leftovers'>,
 ): Promise<void> {
   const own = projectOf(context, folder);
-  await say(wire, { type: 'holding', root: own ?? folder, copy: own && taskWorktreeAt(own)?.copy });
+  await say(wire, { type: 'holding', root: own ?? folder, copy: own && copyBehind(own) });
   const take = await hear(wire, 'take');
   const holdings = await holdingsOfRun(context, run, own);
 

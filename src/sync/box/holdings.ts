@@ -5,28 +5,32 @@ import type { SyncContext } from '../context.ts';
 import { findOutside, isEmpty, leftoversAmong, type Outside } from '../leftovers/find.ts';
 import { ledgerFile, readLedger, worktreeOfResults } from '../leftovers/ledger.ts';
 import { listLeftovers } from '../leftovers/listing.ts';
+import { entriesAt } from '../leftovers/walk.ts';
 import { isKind } from '../state/changes.ts';
 import { describe, type Inventory, patched, pathsOf } from '../state/inventory.ts';
 import { workIn } from '../state/merge.ts';
 import { statOf } from '../state/paths.ts';
 import { scan, unfinishedIn } from '../state/scan.ts';
 import { boxDataPath, projectsFolder, readBoxRecord } from './folders.ts';
-import { beginLedger, scanTask, taskWorktreeAt, unpulledOfTask } from './task-worktree.ts';
+import { beginLedger, changesBeyondBranch, scanTask, taskWorktreeAt, unpulledOfTask } from './task-worktree.ts';
 
 /** What a folder on the box has that is nowhere else. */
 export interface Holdings {
   inventory: Inventory;
   /** Names the changes that a pull would bring. */
   unpulled: string | null;
+  /** In a task's worktree: the project's files that are judged as leftovers. */
+  beyondBranch?: Set<string>;
   left: Outside;
 }
 
 const hasRecord = (context: SyncContext, root: string): boolean => !!statOf(boxDataPath(context, root, 'record.json'));
 
+const isOfTask = (root: string): boolean => Boolean(taskWorktreeAt(root) ?? worktreeOfResults(root));
+
 function isOwnFolder(context: SyncContext, root: string): boolean {
   if (!statOf(root)?.isDirectory()) return false;
-  const isOfTask = taskWorktreeAt(root) ?? worktreeOfResults(root);
-  return Boolean(isOfTask || hasRecord(context, root) || statOf(ledgerFile(context, root)));
+  return Boolean(isOfTask(root) || hasRecord(context, root) || statOf(ledgerFile(context, root)));
 }
 
 /** The folders that Nightcap has made. A run can put others beside them, as `git worktree add ../x` does. */
@@ -54,8 +58,9 @@ async function projectIn(context: SyncContext, root: string): Promise<Omit<Holdi
   const task = taskWorktreeAt(root);
   if (task) {
     const now = await scanTask(context, task);
-    await beginLedger(context, task, now);
-    return { inventory: now.inventory, unpulled: await unpulledOfTask(context, task, now) };
+    await beginLedger(context, task, now.inventory);
+    const beyondBranch = await changesBeyondBranch(context, task, now);
+    return { inventory: now.inventory, unpulled: unpulledOfTask(context, task, now), beyondBranch };
   }
   if (!hasRecord(context, root)) return { inventory: new Map(), unpulled: null };
   const record = readBoxRecord(context, root);
@@ -74,13 +79,14 @@ async function projectIn(context: SyncContext, root: string): Promise<Omit<Holdi
 export async function holdingsOf(context: SyncContext, root: string): Promise<Holdings> {
   const project = await projectIn(context, root);
   const outside = await findOutside(context, root, project.inventory);
+  for (const path of project.beyondBranch ?? []) outside.entries.push(...entriesAt(root, path, { withCaches: true }));
   return { ...project, left: await leftoversAmong(outside, readLedger(context, root)) };
 }
 
 /** Those of all the run's folders, the one that it worked in `last` first. */
 export async function holdingsOfRun(context: SyncContext, run: string, last?: string): Promise<Holdings[]> {
   // A task's copy is every task's.
-  if (last !== undefined && taskWorktreeAt(last)) return [await holdingsOf(context, last)];
+  if (last !== undefined && isOfTask(last)) return [await holdingsOf(context, last)];
   const holdings: Holdings[] = [];
   // With its records damaged, the folder is as likely this run's as another's.
   const isOwn = last !== undefined && statOf(last) && (readLedger(context, last).run ?? run) === run;

@@ -5,7 +5,7 @@ import { numbered } from '../../core/text/slug.ts';
 import type { SyncContext } from '../context.ts';
 import { findOutside, isWorkedIn, marksFor } from '../leftovers/find.ts';
 import { type Ledger, readLedger, writeLedger } from '../leftovers/ledger.ts';
-import { makeWay } from '../leftovers/make-way.ts';
+import { makeWay, removeInnerWorktrees } from '../leftovers/make-way.ts';
 import { isKind } from '../state/changes.ts';
 import { type Inventory, patched, pathsOf, unpacked } from '../state/inventory.ts';
 import { prepareInventoryRecord } from '../state/inventory-record.ts';
@@ -81,8 +81,10 @@ async function chooseFolder(context: SyncContext, first: string, arrival: Arriva
     const settled = isFree && (await makeWay(context, now));
     // A stash entry that the laptop has never seen stays, to come back with the next run's work.
     const isUnseenStash = (key: string): boolean => isKind(key, 'stash') && !sent.has(key) && !returned.has(key);
-    if (settled)
-      return { root, from: new Map([...now.inventory].filter(([key]) => !isUnseenStash(key))), settled, seed };
+    if (settled) {
+      const from = new Map([...removeInnerWorktrees(now)].filter(([key]) => !isUnseenStash(key)));
+      return { root, from, settled, seed };
+    }
     seed ??= now;
   }
 }

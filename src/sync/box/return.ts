@@ -3,15 +3,16 @@ import type { SyncContext } from '../context.ts';
 import { findFilters } from '../git/filters.ts';
 import { withoutForeignPrograms } from '../git/foreign-programs.ts';
 import { passedOverByGit } from '../git/index-file.ts';
-import { refuseUnfiltered, withheldChanges } from '../git/unfiltered.ts';
+import { changesThroughFilters, refuseUnfiltered, withheldChanges } from '../git/unfiltered.ts';
 import { commitWork } from '../git/work-commit.ts';
-import { deltaOf, partsOf, patched, pathsOf } from '../state/inventory.ts';
+import { isAtPaths } from '../state/changes.ts';
+import { deltaOf, patched, pathsOf } from '../state/inventory.ts';
 import { scan, unfinishedIn } from '../state/scan.ts';
 import { serveContent } from '../transfer/source.ts';
 import { hear, type MessageOf, say } from '../wire/messages.ts';
 import type { Wire } from '../wire/wire.ts';
 import { existingProjectOf, readBoxRecord, writeBoxRecord } from './folders.ts';
-import { noteBranchReturned, scanTask, taskWorktreeAt } from './task-worktree.ts';
+import { noteBranchReturned, noteFilesReturned, scanTask, taskWorktreeAt } from './task-worktree.ts';
 
 /** The box's side of bringing work back. The project is only read. */
 export async function returnProject(
@@ -42,18 +43,34 @@ export async function returnProject(
   const work = purpose === 'branch' ? await commitWork(harmless) : new Map<string, string>();
   const relative = id !== undefined && id === record.id;
   const delta = deltaOf(relative ? sent : new Map(), now.inventory);
-  await say(wire, { type: 'snapshot', relative, delta, filters, ignored: [...now.ignored], filtered, work: [...work] });
+  const throughFilter = purpose === 'branch' ? await changesThroughFilters(harmless, sent) : [];
+  const paths = { ignored: [...now.ignored], filtered, throughFilter };
+  await say(wire, { type: 'snapshot', relative, delta, filters, ...paths, work: [...work] });
 
-  const { kept, corrections } = await serveContent(context, wire, now, 'fetched', work);
-  if (kept && task) noteBranchReturned(context, task, now);
+  const { kept, corrections, home } = await serveContent(context, wire, now, 'fetched', work);
+  if (kept && task) {
+    noteBranchReturned(context, task, now);
+    await noteFilesReturned(context, task, patched(now.inventory, corrections), home);
+  }
   if (kept && !task && readBoxRecord(context, root).id === record.id) {
     const changes = deltaOf(sent, purpose === 'branch' ? now.inventory : patched(now.inventory, corrections));
-    // A branch never holds ignored files or repositories, so their changes are still only here.
-    const isLeft = (key: string): boolean => {
-      const { kind, repo, name } = partsOf(key);
-      return purpose === 'branch' && now.ignored.has(kind === 'file' ? name : repo);
-    };
+    // What the branch may lack is still only here, unless the laptop says that it has it.
+    const beyondBranch = new Set(purpose === 'branch' ? [...now.ignored, ...throughFilter] : []);
+    const homeKeys = new Set(home);
+    const isLeft = (key: string): boolean => isAtPaths(key, beyondBranch) && !homeKeys.has(key);
     writeBoxRecord(context, root, { ...record, returned: changes.filter(([key]) => !isLeft(key)) });
   }
+  await say(wire, { type: 'noted' });
+}
+
+export async function noteApplied(
+  context: SyncContext,
+  wire: Wire,
+  { folder, id, delta }: MessageOf<'applied'>,
+): Promise<void> {
+  const root = existingProjectOf(context, folder);
+  const record = readBoxRecord(context, root);
+  if (record.id === id)
+    writeBoxRecord(context, root, { ...record, returned: [...new Map([...record.returned, ...delta])] });
   await say(wire, { type: 'noted' });
 }

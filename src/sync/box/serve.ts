@@ -6,8 +6,10 @@ import { Wire } from '../wire/wire.ts';
 import { handOutLeftovers } from './hand-out.ts';
 import { receiveWithHeadStart } from './head-start.ts';
 import { receiveProject } from './receive.ts';
-import { returnProject } from './return.ts';
+import { noteApplied, returnProject } from './return.ts';
 import { listFolders, removeFolder } from './tidy.ts';
+
+const OPERATIONS = ['head-start', 'send', 'fetch', 'applied', 'leftovers', 'folders', 'remove-folder'] as const;
 
 /** The box's end. Serves operations until the laptop closes the channel; a failure is the laptop's to report. */
 export async function serveWorkspace(
@@ -20,10 +22,11 @@ export async function serveWorkspace(
   const memory = new Memory();
   try {
     for (;;) {
-      const request = await hear(wire, 'head-start', 'send', 'fetch', 'leftovers', 'folders', 'remove-folder');
+      const request = await hear(wire, ...OPERATIONS);
       if (request.type === 'head-start') await receiveWithHeadStart({ ...context, memory }, wire, request);
       else if (request.type === 'send') await receiveProject({ ...context, memory }, wire, request);
       else if (request.type === 'fetch') await returnProject(context, wire, request);
+      else if (request.type === 'applied') await noteApplied(context, wire, request);
       else if (request.type === 'leftovers') await handOutLeftovers(context, wire, request);
       else if (request.type === 'folders') await listFolders(context, wire, request);
       else await removeFolder(context, wire, request);

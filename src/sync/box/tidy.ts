@@ -45,7 +45,8 @@ async function judge(context: SyncContext, root: string, { busy, expected }: InU
     const holdings = await holdingsOf(context, root);
     const task = taskWorktreeAt(root);
     // The keeper would commit these before it removes the folder, but nothing here does.
-    if (task && (await hasLateEdits(context, task, holdings.inventory))) holdings.unpulled ??= 'uncommitted changes';
+    if (task && (await hasLateEdits(context, task, holdings.inventory, holdings.beyondBranch)))
+      holdings.unpulled ??= 'uncommitted changes';
     const detail = describeRemains(remainsIn([holdings]));
     return { status: detail ? 'not-home' : 'home', detail, inventory: holdings.inventory };
   } catch (error) {
@@ -83,18 +84,23 @@ export async function listFolders(context: SyncContext, wire: Wire, inUse: InUse
   await say(wire, { type: 'folder-list', folders });
 }
 
-/** Takes the folder out of use in one step, and returns where it has gone. */
-function withdraw(context: SyncContext, root: string): string {
+/** Takes the folder out of use in one step. Nothing is written until it is deleted, since the disk may be full. */
+async function deleteFolder(context: SyncContext, root: string): Promise<void> {
   const { runs } = readBoxRecord(context, root);
   const bin = join(dirname(root), `.${basename(root)}.removed`);
   rmSync(bin, { recursive: true, force: true });
   renameSync(root, bin);
-  // A later folder of this name must still know that these runs are not its own.
-  if (runs) writeBoxRecord(context, root, { runs, sent: new Map(), returned: [] });
   for (const path of [ledgerFile(context, root), claimFile(context, root), boxDataPath(context, root, 'store')])
     rmSync(path, { recursive: true, force: true });
   forgetHashes(context, root);
-  return bin;
+  // Some tools, such as Go, make their folders read-only.
+  await exec('chmod', ['-R', 'u+rwX', bin], { env: context.env, timeoutMs: MEASURING_MS });
+  try {
+    rmSync(bin, { recursive: true, force: true });
+  } finally {
+    // A later folder of this name must still know that these runs are not its own.
+    if (runs) writeBoxRecord(context, root, { runs, sent: new Map(), returned: [] });
+  }
 }
 
 /** Removes the worktrees of a folder that is about to go, and what its copy knows of it if it is one itself. */
@@ -124,17 +130,14 @@ export async function removeFolder(
   // A task's worktree has gone with its copy.
   if (!existsSync(join(projectsFolder(context), name))) return say(wire, { type: 'noted' });
   if (!root) throw new NightcapError(`${name} is not a folder that Nightcap has made.`);
-  const bin = await withLock(context, lockNameOf(root), async () => {
+  await withLock(context, lockNameOf(root), async () => {
     if ((claimOn(context, root)?.id ?? '') !== version)
       throw new NightcapError(`${name} was not removed: a run has taken it in the meantime.`, 'refused');
     const { inventory, ...judgement } = await judge(context, root, request);
     if (judgement.status === 'in-use' || (judgement.status !== 'home' && !force))
       throw new NightcapError(`${name} was not removed. ${stateOfFolder(judgement)}.`, 'refused');
     await removeBelongings(context, root, inventory);
-    return withdraw(context, root);
+    await deleteFolder(context, root);
   });
-  // Some tools, such as Go, make their folders read-only.
-  await exec('chmod', ['-R', 'u+rwX', bin], { env: context.env, timeoutMs: MEASURING_MS });
-  rmSync(bin, { recursive: true, force: true });
   await say(wire, { type: 'noted' });
 }

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { linesOf } from '../../platform/git.ts';
 import { chunksOf } from '../state/content.ts';
-import { contentOf } from '../state/inventory.ts';
+import { contentOf, gitModeOf } from '../state/inventory.ts';
+import { isText, toText } from '../state/paths.ts';
 import type { Repo } from './repo.ts';
 
 // An "entry" here is what a tree or the index has for a path: `<mode> <id>`.
@@ -27,8 +28,15 @@ export async function entriesOfCommit(repo: Repo, commit: string | undefined): P
 
 export const entryOfIndexValue = (value: string | undefined): string | undefined => value?.split(' ', 2).join(' ');
 
-/** Of a file's mode, git keeps only whether it is a program. */
-export const gitModeOf = (mode: number): string => (mode & 0o100 ? '100755' : '100644');
+/** An inventory's hash of the file that git would write from `source`, a commit or the index (`:0`), if any. */
+export async function hashAsCheckedOut(repo: Repo, source: string, path: string): Promise<string | undefined> {
+  if (!isText(path)) return undefined;
+  const { child, finished } = repo.start(['cat-file', '--filters', `${source}:${toText(path)}`], [0, 128]);
+  child.stdin.end();
+  const hash = createHash('sha256');
+  child.stdout.on('data', (chunk: Buffer) => hash.update(chunk));
+  return (await finished) === 0 ? hash.digest('hex') : undefined;
+}
 
 /** The entry that a file or a link would get if it were stored as it is. `value` is the inventory's. No filter runs. */
 export function entryOfFile(file: string | Buffer, value: string, format: string): string {

@@ -1,9 +1,9 @@
 import { NightcapError } from '../../core/errors.ts';
 import { unfilteredRefusal } from '../../core/words/pull-notes.ts';
 import { joined } from '../../platform/git.ts';
-import { withheldAmong } from '../../platform/git-filters.ts';
+import { strippableAmong, withheldAmong } from '../../platform/git-filters.ts';
 import { pathInRepo, repoAround } from '../state/changes.ts';
-import { deltaOf, type Inventory, isFolder, reposOf, select } from '../state/inventory.ts';
+import { deltaOf, type Inventory, isRegularFile, reposOf, select } from '../state/inventory.ts';
 import { below, shown } from '../state/paths.ts';
 import type { Scan } from '../state/scan.ts';
 import { hasGuard } from './filter-guard.ts';
@@ -25,15 +25,28 @@ interface Version {
 }
 
 /** The files that have changed since `sent`, and whose changes are in no commit because their filter is not here. */
-export async function withheldChanges({ repos, inventory }: Scan, sent: Inventory): Promise<string[]> {
+export const withheldChanges = (scan: Scan, sent: Inventory): Promise<string[]> =>
+  changesAmong(scan, sent, withheldAmong);
+
+/** Those whose filter is here. A commit may hold only part of one, as it does of a notebook. */
+export const changesThroughFilters = (scan: Scan, sent: Inventory): Promise<string[]> =>
+  changesAmong(scan, sent, strippableAmong);
+
+async function changesAmong(
+  { repos, inventory }: Scan,
+  sent: Inventory,
+  choose: (repo: Repo, paths: string[]) => Promise<string[]>,
+): Promise<string[]> {
   const paths = reposOf(inventory);
-  const changed = select(deltaOf(sent, inventory), 'file').filter(([, value]) => value !== null && !isFolder(value));
-  const withheld: string[] = [];
+  const changed = select(deltaOf(sent, inventory), 'file').filter(
+    ([, value]) => value !== null && isRegularFile(value),
+  );
+  const chosen: string[] = [];
   for (const [path, repo] of repos) {
     const own = changed.filter(([file]) => repoAround(paths, file) === path).map(([file]) => pathInRepo(path, file));
-    for (const name of await withheldAmong(repo, own)) withheld.push(below(path, name));
+    for (const name of await choose(repo, own)) chosen.push(below(path, name));
   }
-  return withheld;
+  return chosen;
 }
 
 /**

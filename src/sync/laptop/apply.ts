@@ -3,7 +3,7 @@ import { NightcapError } from '../../core/errors.ts';
 import { fileProblem } from '../../platform/files.ts';
 import { copyCancelled, type SyncContext } from '../context.ts';
 import { isKind } from '../state/changes.ts';
-import { deltaOf, type Inventory, patched } from '../state/inventory.ts';
+import { type Delta, deltaOf, type Inventory, patched } from '../state/inventory.ts';
 import { withLock } from '../state/lock.ts';
 import { statOf, toText } from '../state/paths.ts';
 import { shortHash } from '../state/records.ts';
@@ -12,6 +12,8 @@ import type { Source } from '../transfer/source.ts';
 import { Store } from '../transfer/store.ts';
 import type { Transfer } from '../transfer/transfer.ts';
 import { notWritten, write } from '../transfer/write.ts';
+import { hear, type MessageOf, say } from '../wire/messages.ts';
+import type { WorkspaceChannel } from './channel.ts';
 import { type FetchOptions, localRoot } from './fetch.ts';
 import { isBusy } from './land.ts';
 import { previewLanding, scanAgainst } from './landing.ts';
@@ -27,7 +29,11 @@ export interface Applied {
   displaced: string[];
   /** Files that an earlier apply wrote, and that the user has edited since. They stay as they are. */
   changedSince: string[];
+  /** For `tellApplied`. Only when it has written changes that the box takes to be nowhere else. */
+  receipt?: Receipt;
 }
+
+type Receipt = Omit<MessageOf<'applied'>, 'type'>;
 
 const notFetched = (): never => {
   throw new NightcapError('There is no fetched work to apply. Bring the work back first.', 'refused');
@@ -75,7 +81,27 @@ async function apply(options: ApplyOptions, remoteRoot: string): Promise<Applied
     writePairing(options, remoteRoot, root, { ...pairing, base, pulled: deltaOf(base, theirs) });
   const displaced = await write(transfer, '', record);
   store.prune();
-  return { filesOnly, displaced, changedSince: changedSince.map(toText) };
+  const receipt = receiptFor(remoteRoot, pairing, theirs, transfer.to);
+  return { filesOnly, displaced, changedSince: changedSince.map(toText), receipt };
+}
+
+function receiptFor(
+  folder: string,
+  { id, notHome = [] }: Pairing,
+  theirs: Inventory,
+  written: Inventory,
+): Receipt | undefined {
+  const keys = notHome.filter((key) => written.get(key) === theirs.get(key));
+  const delta: Delta = keys.map((key) => [key, theirs.get(key) ?? null]);
+  return id && delta.length > 0 ? { folder, id, delta } : undefined;
+}
+
+/** Lets the box count as home what only an apply brings. Without this, it learns that at the next pull. */
+export function tellApplied(channel: WorkspaceChannel, context: SyncContext, receipt: Receipt): Promise<void> {
+  return channel.run(context, async (_context, wire) => {
+    await say(wire, { type: 'applied', ...receipt });
+    await hear(wire, 'noted');
+  });
 }
 
 /** Compares the work with what the checkout really holds, and collects the content that is to be written. */

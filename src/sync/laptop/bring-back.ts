@@ -21,9 +21,11 @@ import { shortHash } from '../state/records.ts';
 import { gather } from '../transfer/gather.ts';
 import { receivingRepo } from '../transfer/transfer.ts';
 import { OBJECT_ID } from '../wire/validate.ts';
+import { compareBeyondBranch } from './beyond-branch.ts';
 import type { WorkspaceChannel } from './channel.ts';
 import { type Fetch, type FetchOptions, withFetch } from './fetch.ts';
 import { commitThroughFilters } from './filtered-commit.ts';
+import { addsNothing, type InCheckout, lacksCommits } from './in-checkout.ts';
 import { land } from './land.ts';
 import { previewLanding, scanAgainst } from './landing.ts';
 import { type Pairing, writePairing } from './records.ts';
@@ -46,10 +48,14 @@ export interface BroughtBranch {
   conflictFree: boolean;
   /** Why applying would be refused. */
   reason?: string;
+  /** Only when the checkout has all that applying would write. */
+  inCheckout?: InCheckout;
   /** Ignored files that changed on the box. They are never committed; applying writes them. */
   ignoredChanged: string[];
   /** The same for files under a git filter that the box lacks. */
   filteredChanged: string[];
+  /** The same for files of which a filter has left something out of the branch. */
+  strippedChanged: string[];
   /** The box's other new commits: each branch, tag or stash, and the local ref that holds it. */
   otherRefs: OtherRef[];
   /** Worktrees inside the project. They share its branches, so each one's work has a branch of another name. */
@@ -63,7 +69,7 @@ export type BroughtBack = BroughtBranch | { folder: string };
 async function asBranch(fetch: Fetch, pairing: Pairing, options: FetchOptions): Promise<BroughtBranch> {
   const { context, store, root } = fetch;
   const local = await scanAgainst(context, root, pairing.base, fetch.theirs);
-  const { base } = await stillApplied(local, pairing, fetch.theirs);
+  const { base, changedSince } = await stillApplied(local, pairing, fetch.theirs);
   // Files that the box left alone are never needed, even if they have changed here.
   const untouched = [...fetch.theirs].filter(([key, value]) => base.get(key) === value && isKind(key, 'file'));
   const transfer = { context, store, root, from: patched(local.inventory, untouched), to: fetch.theirs };
@@ -79,25 +85,45 @@ async function asBranch(fetch: Fetch, pairing: Pairing, options: FetchOptions): 
   const committed = fetch.isTask ? await addFilteredFiles(fetch, received, work, theirs) : [];
   const branches = await publishWork(received, work, base, options);
 
-  // A task's work is merged and never applied, so nothing is kept for that.
-  if (!fetch.isTask)
-    writePairing(context, fetch.remoteRoot, root, { ...pairing, pulled: deltaOf(pairing.base, theirs) });
-  store.prune(new Set(fetch.isTask ? [] : changes.flatMap(([, value]) => contentOf(value)?.hash ?? [])));
-  const { obstacle } = await previewLanding(local, base, theirs);
-  await fetch.finish(true, corrections);
+  const { home, notHome, stripped } = await compareBeyondBranch({
+    paths: new Set([...fetch.ignored, ...fetch.throughFilter]),
+    throughFilter: [...fetch.throughFilter, ...committed],
+    repos: new Map(received.map(({ path, repo }) => [path, repo])),
+    tips: work,
+    sent: pairing.sent,
+    base,
+    ours: local.inventory,
+    theirs,
+  });
 
+  // A task's work is merged and never applied, so nothing is kept for that.
+  if (!fetch.isTask) {
+    const versions = new Map([...(pairing.stripped ?? []), ...stripped].map((each) => [each.join(), each]));
+    const pulled = { pulled: deltaOf(pairing.base, theirs), notHome, stripped: [...versions.values()] };
+    writePairing(context, fetch.remoteRoot, root, { ...pairing, ...pulled });
+  }
+  store.prune(new Set(fetch.isTask ? [] : changes.flatMap(([, value]) => contentOf(value)?.hash ?? [])));
+  const landing = await previewLanding(local, base, theirs);
+  const inCheckout = addsNothing(landing, local)
+    ? { filesOnly: await lacksCommits(local, pairing.sent, theirs), changedSince: changedSince.map(toText) }
+    : undefined;
+  await fetch.finish(true, corrections, home);
+
+  const homeKeys = new Set(home);
   const hasChanged = (path: string): boolean => {
     const value = theirs.get(fileKey(path));
-    return !isFolder(value) && value !== base.get(fileKey(path));
+    return !isFolder(value) && value !== base.get(fileKey(path)) && !homeKeys.has(fileKey(path));
   };
-  const filtered = new Set(fetch.filtered);
+  const filtered = new Set([...fetch.filtered, ...fetch.throughFilter]);
   const made = received.filter(({ repo }) => repo.isNew);
   return {
     ...branches,
-    conflictFree: !obstacle,
-    reason: obstacle,
+    conflictFree: !landing.obstacle,
+    reason: landing.obstacle,
+    inCheckout,
     ignoredChanged: fetch.ignored.filter((path) => hasChanged(path) && !filtered.has(path)).map(toText),
     filteredChanged: fetch.filtered.filter((path) => hasChanged(path) && !committed.includes(path)).map(toText),
+    strippedChanged: fetch.throughFilter.filter(hasChanged).map(toText),
     otherRefs,
     newRepositories: made.map(({ path, repo }) => ({ path: toText(path), folder: repo.root })),
   };

@@ -33,7 +33,7 @@ export interface FetchOptions extends SyncContext {
 }
 
 /** The box's state, and the means to get its content. */
-export interface Fetch extends Pick<MessageOf<'snapshot'>, 'ignored' | 'filtered' | 'work'> {
+export interface Fetch extends Pick<MessageOf<'snapshot'>, 'ignored' | 'filtered' | 'throughFilter' | 'work'> {
   context: SyncContext;
   remoteRoot: string;
   /** `remoteRoot` is a task's worktree, and `pairing` is that of its copy. */
@@ -48,7 +48,7 @@ export interface Fetch extends Pick<MessageOf<'snapshot'>, 'ignored' | 'filtered
   source: Source;
   store: Store;
   /** Tells the box whether its work is now safe here. */
-  finish(kept: boolean, corrections: Delta): Promise<void>;
+  finish(kept: boolean, corrections: Delta, home?: string[]): Promise<void>;
 }
 
 /** The root of the project that was sent from `folder`; else that folder, with links resolved. */
@@ -81,7 +81,8 @@ export async function withFetch<Result>(
     const canBranch = pairing?.id !== undefined && reposOf(pairing.sent)[0] === '' && statOf(join(root, '.git'));
     const purpose = wish === 'branch' && !canBranch ? 'copy' : wish;
     await say(wire, { type: 'knowing', purpose, id: pairing?.id === id ? id : undefined });
-    const { relative: isRelative, delta, filters, ignored, filtered, work } = await hear(wire, 'snapshot');
+    const snapshot = await hear(wire, 'snapshot');
+    const { relative: isRelative, delta, filters, ignored, filtered, throughFilter, work } = snapshot;
     if (isRelative && !pairing) throw garbled();
     let theirs = validate(patched(isRelative && pairing ? pairing.sent : new Map(), delta));
     const filesOnly = reposOf(theirs).length > 0 && !(await hasGit(context));
@@ -98,12 +99,13 @@ export async function withFetch<Result>(
       filters: { repos: filters },
       ignored,
       filtered,
+      throughFilter,
       work: purpose === 'branch' ? work.filter(([path]) => theirs.has(keyOf('repo', path))) : [],
       source: wireSource(wire),
       store: new Store(context, laptopDataPath(context, remoteRoot, 'store')),
-      finish: async (kept, corrections) => {
+      finish: async (kept, corrections, home) => {
         // The work has arrived whether or not the box hears of it. If not, it merely goes on guarding its copy.
-        await say(wire, { type: 'fetched', kept: kept && !filesOnly, corrections })
+        await say(wire, { type: 'fetched', kept: kept && !filesOnly, corrections, home })
           .then(() => hear(wire, 'noted'))
           .catch((error) => wire.close(error));
       },

@@ -3,7 +3,19 @@ import { dirname, join } from 'node:path';
 import type { SyncContext } from '../context.ts';
 import { checkedOutBranches } from '../git/read.ts';
 import { branchIn, headKey, isKind } from '../state/changes.ts';
-import { deltaOf, describe, headOf, type Inventory, keyOf, partsOf, pathsOf, reposOf } from '../state/inventory.ts';
+import {
+  type Delta,
+  deltaOf,
+  describe,
+  headOf,
+  type Inventory,
+  isSameToGit,
+  keyOf,
+  partsOf,
+  patched,
+  pathsOf,
+  reposOf,
+} from '../state/inventory.ts';
 import { type Merge, merge, workIn } from '../state/merge.ts';
 import { below, folded, onDisk, statOf, toText } from '../state/paths.ts';
 import { type Scan, scan, unfinishedIn } from '../state/scan.ts';
@@ -80,8 +92,19 @@ function isExactly({ result, filesOnly }: Merge, theirs: Inventory): boolean {
   return !filesOnly && hasSameCommits && workIn(result, theirs).every(isBranchOrTag);
 }
 
+/** A file that has come here by a merge of the branch has the user's usual mode, which may not be the box's. */
+function withModesOfMerged(theirs: Inventory, base: Inventory, ours: Inventory): Inventory {
+  const merged = deltaOf(base, theirs).flatMap(([key, value]): Delta => {
+    const own = ours.get(key);
+    const isMerged = own && value && isSameToGit(own, value) && !isSameToGit(own, base.get(key));
+    return isMerged && own !== value ? [[key, own]] : [];
+  });
+  return patched(theirs, merged);
+}
+
 /** It changes nothing. */
 export async function previewLanding(local: Scan, base: Inventory, theirs: Inventory): Promise<Landing> {
-  const merged = merge(base, local.inventory, theirs, await pinnedBranches(local));
+  const offered = withModesOfMerged(theirs, base, local.inventory);
+  const merged = merge(base, local.inventory, offered, await pinnedBranches(local));
   return { ...merged, obstacle: obstacleTo(local, merged), exact: isExactly(merged, theirs) };
 }

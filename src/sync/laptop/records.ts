@@ -12,13 +12,14 @@ export interface Pairing {
   base: Inventory;
   /** The box's changes to `base`, as last brought back. */
   pulled?: Delta;
+  /** The keys of those changes that the branch lacks, and that the box keeps until it hears that they are applied. */
+  notHome?: string[];
+  /** The versions that a filter has made of the box's files, on the branches of all pulls so far. */
+  stripped?: [key: string, hash: string][];
 }
 
-interface Stored {
-  id?: string;
-  sent: Inventory;
+interface Stored extends Omit<Pairing, 'base'> {
   applied: Delta;
-  pulled?: Delta;
 }
 
 export const laptopDataPath = (context: SyncContext, remoteRoot: string, name: string): string =>
@@ -38,13 +39,11 @@ export function writePairing(
   context: SyncContext,
   remoteRoot: string,
   root: string,
-  { id, sent, base, pulled }: Pairing,
+  { base, ...pairing }: Pairing,
 ): void {
   writeInventoryRecord<Stored>(context, fileOf(context, remoteRoot, root), {
-    id,
-    sent,
-    applied: deltaOf(sent, base),
-    pulled,
+    ...pairing,
+    applied: deltaOf(pairing.sent, base),
   });
 }
 

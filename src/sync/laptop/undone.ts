@@ -1,13 +1,15 @@
-import { entriesOfCommit, entryOfFile, entryOfIndexValue, gitModeOf, isAncestor } from '../git/history.ts';
+import { entriesOfCommit, entryOfFile, entryOfIndexValue, hashAsCheckedOut, isAncestor } from '../git/history.ts';
 import type { Repo } from '../git/repo.ts';
 import { branchIn, changesBetween, headKey, isKind, pathInRepo, repoAround } from '../state/changes.ts';
 import {
   contentOf,
   type Delta,
   fileKey,
+  gitModeOf,
   headOf,
   type Inventory,
   isFolder,
+  isSameToGit,
   keyOf,
   partsOf,
   patched,
@@ -48,10 +50,11 @@ export async function stillApplied(local: Scan, pairing: Pairing, theirs: Invent
     return { ...change, owner };
   });
 
-  const undone: Delta = [];
+  const undone = strippedHere(pairing, now);
+  const strippedKeys = new Set(undone.map(([key]) => key));
   const changedSince: string[] = [];
   for (const path of repos) {
-    const keys = work.filter(({ owner }) => owner === path).map(({ key }) => key);
+    const keys = work.filter(({ key, owner }) => owner === path && !strippedKeys.has(key)).map(({ key }) => key);
     const repo = local.repos.get(path);
     if (keys.length === 0) continue;
     if (repo) {
@@ -64,6 +67,12 @@ export async function stillApplied(local: Scan, pairing: Pairing, theirs: Invent
     }
   }
   return { base: patched(applied, undone), changedSince };
+}
+
+/** Whoever merges the branch gets a filtered file as the filter has left it. That is no edit of the user's. */
+function strippedHere({ stripped = [] }: Pairing, now: Inventory): Delta {
+  const found = stripped.filter(([key, hash]) => contentOf(now.get(key))?.hash === hash);
+  return found.map(([key]) => [key, now.get(key) ?? null]);
 }
 
 async function undoneIn(
@@ -87,7 +96,8 @@ async function undoneIn(
     const isAsApplied = isSameToGit(value, applied.get(key));
     if (isAsApplied && theirs.get(key) === applied.get(key)) continue;
 
-    if (value === undefined || isSameToGit(value, sent.get(key)) || isAsApplied || versions.has(key, value)) {
+    const isBack = value === undefined || isSameToGit(value, sent.get(key)) || isAsApplied;
+    if (isBack || (await versions.has(key, value))) {
       undone.push([key, value ?? null]);
     } else if (work.has(key) && isKind(key, 'file')) {
       if (hasLeftBranch) undone.push([key, sent.get(key) ?? null]);
@@ -95,12 +105,6 @@ async function undoneIn(
     }
   }
   return { undone, changedSince };
-}
-
-function isSameToGit(one: string | undefined, other: string | undefined): boolean {
-  const [a, b] = [contentOf(one), contentOf(other)];
-  if (a && b) return a.hash === b.hash && gitModeOf(a.mode) === gitModeOf(b.mode);
-  return one === other || (isFolder(one) && isFolder(other));
 }
 
 async function whereHeadStands({ repo, path, sent, applied, now }: Checkout): Promise<Commits> {
@@ -144,7 +148,7 @@ class KnownVersions {
     return new KnownVersions(checkout, [first, last, current], keys);
   }
 
-  has(key: string, value: string): boolean {
+  async has(key: string, value: string): Promise<boolean> {
     if (isFolder(value)) return false;
     const { repo, path, sent, applied } = this.checkout;
     const parts = partsOf(key);
@@ -153,6 +157,17 @@ class KnownVersions {
     const format = applied.get(keyOf('repo', path)) ?? 'sha1';
     const entry = isFile ? entryOfFile(onDisk(repo.root, name), value, format) : entryOfIndexValue(value);
     const staged = [sent, applied].map((state) => entryOfIndexValue(state.get(keyOf('index', path, name))));
-    return staged.includes(entry) || this.trees.some((tree) => tree.get(name) === entry);
+    const known = [...staged, ...this.trees.map((tree) => tree.get(name))];
+    return known.includes(entry) || (isFile && (await this.isConvertedFrom(known, name, value)));
+  }
+
+  /** A filter, LFS or a rule on line endings makes a checked-out file differ from its blob. */
+  private async isConvertedFrom(known: (string | undefined)[], name: string, value: string): Promise<boolean> {
+    const { repo, path, now } = this.checkout;
+    // Git stages the version that it writes, so no other has to be tried.
+    const staged = entryOfIndexValue(now.get(keyOf('index', path, name)));
+    const content = contentOf(value);
+    if (!content || !staged?.startsWith(gitModeOf(content.mode)) || !known.includes(staged)) return false;
+    return content.hash === (await hashAsCheckedOut(repo, ':0', name));
   }
 }

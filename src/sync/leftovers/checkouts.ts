@@ -1,11 +1,23 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { strippableAmong } from '../../platform/git-filters.ts';
 import type { SyncContext } from '../context.ts';
 import { hiddenEdits } from '../git/filter-guard.ts';
 import { distrusting } from '../git/foreign-programs.ts';
+import { entryOfFile, entryOfIndexValue } from '../git/history.ts';
 import { type Repo, readIfThere, repoAt } from '../git/repo.ts';
-import { fileKey, headOf, type Inventory, isFolder, partsOf, reposOf } from '../state/inventory.ts';
-import { statOf, toText } from '../state/paths.ts';
+import {
+  fileKey,
+  headOf,
+  type Inventory,
+  isFolder,
+  isRegularFile,
+  keyOf,
+  partsOf,
+  pathsOf,
+  reposOf,
+} from '../state/inventory.ts';
+import { onDisk, statOf, toText } from '../state/paths.ts';
 import { shortHash } from '../state/records.ts';
 import { type Scan, scan, unfinishedIn } from '../state/scan.ts';
 import { entriesOutside } from './walk.ts';
@@ -65,7 +77,17 @@ export async function isAllOnBranches(scanned: Scan): Promise<boolean> {
     distrusting(repo).then((git) => git.git(['status', '--porcelain', '--untracked-files=all'])),
     repo.git(['rev-list', '-1', 'HEAD', '--not', '--branches', '--tags']),
   ]).catch(() => null);
-  return answers?.join('') === '' && hiddenEdits(repo).length === 0;
+  return answers?.join('') === '' && hiddenEdits(repo).length === 0 && !(await hasStrippedFiles(repo, scanned));
+}
+
+/** Git takes a notebook for unchanged when all that is new in it is what its filter drops. */
+async function hasStrippedFiles(repo: Repo, { inventory }: Scan): Promise<boolean> {
+  const format = inventory.get(keyOf('repo', '')) ?? 'sha1';
+  return (await strippableAmong(repo, pathsOf(inventory))).some((path) => {
+    const value = inventory.get(fileKey(path)) ?? '';
+    const staged = entryOfIndexValue(inventory.get(keyOf('index', '', path)));
+    return isRegularFile(value) && entryOfFile(onDisk(repo.root, path), value, format) !== staged;
+  });
 }
 
 /** Only for one whose work is known to be safe. */

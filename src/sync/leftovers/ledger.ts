@@ -35,3 +35,10 @@ export function readLedger(context: SyncContext, root: string): Ledger {
 export function writeLedger(context: SyncContext, root: string, ledger: Ledger): void {
   writeRecord(ledgerFile(context, root), ledger);
 }
+
+/** Notes what has come home, unless the folder has gone to another run. */
+export function settle(context: SyncContext, root: string, run: string, marks: Ledger['settled']): void {
+  const ledger = readLedger(context, root);
+  if (marks.length === 0 || ledger.run !== run) return;
+  writeLedger(context, root, { ...ledger, settled: [...new Map([...ledger.settled, ...marks])] });
+}

@@ -4,9 +4,10 @@ import { basename, dirname, join } from 'node:path';
 import { KB, MB } from '../../core/limits.ts';
 import { numbered, slugOf } from '../../core/text/slug.ts';
 import type { SyncContext } from '../context.ts';
-import { onDisk, parentOf, statOf } from '../state/paths.ts';
+import { type Inventory, partsOf } from '../state/inventory.ts';
+import { isWithin, onDisk, parentOf, statOf } from '../state/paths.ts';
 import type { Scan } from '../state/scan.ts';
-import { removeWorktree, worktreesOutside } from './checkouts.ts';
+import { isWorktree, removeWorktree, worktreesOutside } from './checkouts.ts';
 import { findOutside, leftoversAmong, marksFor, type Outside } from './find.ts';
 import { type Ledger, readLedger, writeLedger } from './ledger.ts';
 
@@ -64,4 +65,19 @@ export async function makeWay(context: SyncContext, { root, inventory }: Scan): 
   // If the copy is cut, the next one must not set the same files aside again.
   writeLedger(context, root, { ...ledger, settled });
   return settled;
+}
+
+/**
+ * After `makeWay`, removes the worktrees that a run has made among the project's own files, and returns what is left.
+ * They share the project's branches, so writing the laptop's copy of one over them would move those.
+ */
+export function removeInnerWorktrees({ root, inventory, repos }: Scan): Inventory {
+  const inner = [...repos].filter(([path, repo]) => path !== '' && isWorktree(repo) && isWithin(repo.gitDir, root));
+  if (inner.length === 0) return inventory;
+  for (const [, worktree] of inner) removeWorktree(worktree);
+  const isRemoved = (key: string): boolean => {
+    const { kind, repo, name } = partsOf(key);
+    return inner.some(([path]) => isWithin(kind === 'file' ? name : repo, path));
+  };
+  return new Map([...inventory].filter(([key]) => !isRemoved(key)));
 }

@@ -19,6 +19,12 @@ export function isKind(key: string, ...kinds: Kind[]): boolean {
   return kinds.includes(partsOf(key).kind);
 }
 
+/** Whether a key is that of a file at one of `paths`, or belongs to a repository at one. */
+export function isAtPaths(key: string, paths: ReadonlySet<string>): boolean {
+  const { kind, repo, name } = partsOf(key);
+  return paths.has(kind === 'file' ? name : repo);
+}
+
 /** The repositories of which anything but files is among these entries. */
 export function reposAmong(entries: Iterable<[key: string, value: unknown]>): Set<string> {
   const repos = new Set<string>();

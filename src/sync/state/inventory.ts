@@ -111,6 +111,15 @@ export function contentOf(value: string | null | undefined): { mode: number; has
     : undefined;
 }
 
+/** Of a file's mode, git keeps only whether it is a program. */
+export const gitModeOf = (mode: number): string => (mode & 0o100 ? '100755' : '100644');
+
+export function isSameToGit(one: string | undefined, other: string | undefined): boolean {
+  const [a, b] = [contentOf(one), contentOf(other)];
+  if (a && b) return a.hash === b.hash && gitModeOf(a.mode) === gitModeOf(b.mode);
+  return one === other || (isFolder(one) && isFolder(other));
+}
+
 /** The blob of an index entry, if that is a regular file's. In a conflict, that of the first stage. */
 export const blobIn = (entry: string | null): string | undefined =>
   entry?.startsWith('100') ? entry.slice('100644 '.length, entry.indexOf(' ', '100644 '.length)) : undefined;

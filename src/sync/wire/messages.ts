@@ -58,6 +58,8 @@ const messageSchema = z.discriminatedUnion('type', [
     /** The paths that are in no commit, and those of them that are so because of a filter. */
     ignored: strings.default([]),
     filtered: strings.default([]),
+    /** The changed files that the box has committed through a filter, which may have left something out. */
+    throughFilter: strings.default([]),
     work: z.array(z.tuple([z.string(), z.string().regex(OBJECT_ID)])).default([]),
   }),
   z.object({ type: z.literal('files'), keys: strings }),
@@ -71,7 +73,15 @@ const messageSchema = z.discriminatedUnion('type', [
     corrections: deltaSchema,
     displaced: strings,
   }),
-  z.object({ type: z.literal('fetched'), kept: z.boolean(), corrections: deltaSchema }),
+  z.object({
+    type: z.literal('fetched'),
+    kept: z.boolean(),
+    corrections: deltaSchema,
+    /** The keys of the changes that no commit of the box's holds, and that the laptop has all the same. */
+    home: strings.default([]),
+  }),
+  /** Such changes, once an apply has written them. `id` names the state that was sent. */
+  z.object({ type: z.literal('applied'), folder: z.string(), id: z.string(), delta: deltaSchema }),
   z.object({ type: z.literal('noted') }),
   z.object({ type: z.literal('leftovers'), folder: z.string(), run: z.string() }),
   /** Each path in all the ways that it may be meant. */

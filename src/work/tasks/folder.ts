@@ -8,7 +8,7 @@ import { removePackageStore } from '../../platform/confine/package-store.ts';
 import { type Env, exec } from '../../platform/exec.ts';
 import { readIfPresent } from '../../platform/files.ts';
 import { linesOf, Repository } from '../../platform/git.ts';
-import { cleanFilters, filesOf, filtersOf, seemsToEncrypt, withheldAmong } from '../../platform/git-filters.ts';
+import { filesOf, strippableAmong, withheldAmong } from '../../platform/git-filters.ts';
 import { onDisk, statOf, toRaw } from '../../platform/raw-paths.ts';
 import { noteFileOf, readWorktreeNote, type WorktreeNote } from '../../platform/worktree-note.ts';
 import { foldersAbove } from '../trees.ts';
@@ -119,9 +119,7 @@ export class TaskFolder {
 /** The files that a commit lacks because their filter is missing, or may hold only in part, as it does a notebook. */
 async function filteredFiles(repository: Repository): Promise<string[]> {
   const files = await filesOf(repository);
-  const setUp = await cleanFilters(repository);
-  const stripped = (await filtersOf(repository, files)).filter(([, name]) => setUp.has(name) && !seemsToEncrypt(name));
-  return [...(await withheldAmong(repository, files)), ...stripped.map(([path]) => path)];
+  return [...(await withheldAmong(repository, files)), ...(await strippableAmong(repository, files))];
 }
 
 /** Ignored files, repositories that git does not track or that were made here, and what a filter keeps out. */

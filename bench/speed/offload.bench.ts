@@ -12,6 +12,7 @@ import { record } from '../support/table.ts';
 
 const FILES = 10_000;
 const ROUNDS = Number(process.env.OFFLOAD_ROUNDS ?? 11);
+const LARGE_ROUNDS = 5;
 
 /** Notes the time when it starts. When it is told to stop, it changes ten files and notes the time again. */
 const JOB = `date +%s%3N >started
@@ -92,8 +93,12 @@ test('first offload of 10,000 files', async () => {
   record({ what: 'Time stopped during an offload, 10 files changed', unit: 'ms', ours: small.stopped, target: 3000 });
 });
 
-test('first offload of 100,000 files', async () => {
-  const large = medians('Offload of 100,000 files', [await firstOffload(await createProject(10 * FILES))]);
+test('first offload of 100,000 files', { timeout: 900_000 }, async () => {
+  const world = await createProject(10 * FILES);
+  const samples = [];
+  while (samples.length < LARGE_ROUNDS) samples.push(await firstOffload(world));
+  console.log(`Times stopped, in ms: ${samples.map((sample) => sample.stopped).join(', ')}`);
+  const large = medians('Offload of 100,000 files', samples);
   const row = (what, ours, value) =>
     record({ what, unit: 'ms', ours, peer: { name: '10,000 files, times 10', value: 10 * value }, target: 1 });
   row('First offload of a 100,000-file repository', large.whole, small.whole);

@@ -15,7 +15,7 @@ export function testDefaultNight(agent: string, login = {}) {
 
 async function defaultNight(context, agent: string, login) {
   needsRealAgents(context);
-  const box = await createAppSandbox(context, { env: { TZ } });
+  const box = await createAppSandbox(context);
   const { git } = createFailingProject(box);
   let letGo;
   const held = new Promise((resolve) => {

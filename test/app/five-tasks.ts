@@ -85,7 +85,7 @@ function createSite({ home, env }) {
 /** A Mac with both agents, and two repositories with uncommitted work in them. */
 export async function createEvening(context) {
   needsRealAgents(context);
-  const box = await createAppSandbox(context, { env: { TZ: ZONE_AT_MIDNIGHT } });
+  const box = await createAppSandbox(context);
   const projects = { shop: createShop(box), site: createSite(box) };
   const model = scriptedModel();
   const api = await startMockApi(model.reply);

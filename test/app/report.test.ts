@@ -11,9 +11,10 @@ import { eightHourNight, writeRun } from '../support/scripted-night.ts';
 
 /** 23:00 UTC, two nights ago. */
 const START = Math.floor(Date.now() / DAY) * DAY - DAY - HOUR;
+const IN_UTC = { env: { TZ: 'UTC' } };
 
 test('a night on two hosts is told on one page, whose timeline follows clicks and keys', async (context) => {
-  const laptop = await createAppWithBox(context);
+  const laptop = await createAppWithBox(context, {}, IN_UTC);
   const { box } = laptop;
   const cwd = join(box.home, 'billing');
   const date = new Date(START + 6 * HOUR).toISOString();
@@ -109,7 +110,7 @@ test('a night is announced once, whatever wakes and unlocks follow', async (cont
 });
 
 test('a night that passed while the app was closed is offered in the menu, and not again', async (context) => {
-  const box = await createAppSandbox(context);
+  const box = await createAppSandbox(context, IN_UTC);
   writeRun(box.paths.home, eightHourNight(START, { cwd: box.project }).there);
   const failure = { type: 'ended', state: 'failed', reason: 'exit', message: 'The command exited with status 1.' };
   writeRun(box.paths.home, { id: 'short', start: START, spec: { command: ['make'] }, events: [[1, failure]] });

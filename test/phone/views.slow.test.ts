@@ -4,6 +4,7 @@ import { ASKING, askToRun, pendingRequest } from '../support/agents/request.ts';
 import { openPhone } from '../support/phone/browser.ts';
 import { turnPageOn } from '../support/phone/index.ts';
 import { writePastNight } from '../support/phone/past-night.ts';
+import { ZONE_AT_MIDNIGHT } from '../support/time-zone.ts';
 
 const options = ['Blue', 'Green'].map((label) => ({ label, description: `A calm ${label.toLowerCase()}` }));
 const question = { question: 'Which colour?', header: 'Colour', multiSelect: false, options };
@@ -13,6 +14,7 @@ test('every view fits a phone, and the page comes back after its server or the n
     { calls: [{ name: 'AskUserQuestion', input: { questions: [question] } }] },
     askToRun('echo yes >> allowed.txt'),
   ]);
+  sandbox.env.TZ = ZONE_AT_MIDNIGHT;
   writePastNight(sandbox.paths.home);
   const { keeper } = sandbox.client.hosts.local;
   const served = await turnPageOn(keeper);

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { createOffload } from '../support/offload.ts';
+import { ZONE_AT_MIDNIGHT } from '../support/time-zone.ts';
 
 test("a night has a box's tasks too, and says what is unknown when the box is away", async () => {
-  const world = await createOffload();
+  const world = await createOffload({}, { env: { TZ: ZONE_AT_MIDNIGHT } });
   async function task(name: string, ...flags: string[]) {
     const script = `echo ${name} > notes; sleep 3`;
     const run = await world.json('run', '--no-check', '--yes', '--name', name, ...flags, '--', 'sh', '-c', script);

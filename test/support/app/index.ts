@@ -10,17 +10,21 @@ import { sendSignal } from '../../../src/platform/exec.ts';
 import { replaceFile } from '../../../src/platform/files.ts';
 import { needs } from '../needs.ts';
 import { createSandbox } from '../sandbox.ts';
+import { ZONE_AT_MIDNIGHT } from '../time-zone.ts';
 import { createDesktop } from './desktop.ts';
 import { keepAnswers } from './main-process.ts';
 import { installSpies, readMenu } from './spies.ts';
 
 const MOST_MENU_ROWS = 14;
 
-/** A sandbox with a desktop, in which the app can be launched. The Mac is simulated unless `mac` is false. */
+/**
+ * A sandbox with a desktop, in which the app can be launched. The Mac is simulated unless `mac` is false.
+ * It is about midnight there, whenever the test runs.
+ */
 export async function createAppSandbox(context, { mac = true, binary = null, env = {} } = {}) {
   const electron = findElectron();
   needs(context, electron, 'Electron, which "npm test" downloads');
-  const box = createSandbox({ mac, env });
+  const box = createSandbox({ mac, env: { TZ: ZONE_AT_MIDNIGHT, ...env } });
   const desktop = await createDesktop(context, box.folder);
   const command = {
     executablePath: binary ?? electron.binary,

@@ -6,8 +6,8 @@ import { createBox } from '../box/index.ts';
 import { createAppSandbox } from './index.ts';
 
 /** A desktop with a git project, and a real box that has not been added yet. */
-export async function createAppWithBox(context, boxOptions = {}) {
-  const [box, laptop] = await Promise.all([createBox(boxOptions), createAppSandbox(context)]);
+export async function createAppWithBox(context, boxOptions = {}, sandboxOptions = {}) {
+  const [box, laptop] = await Promise.all([createBox(boxOptions), createAppSandbox(context, sandboxOptions)]);
   const git = (...args) => execFileSync('git', args, { cwd: laptop.project, env: laptop.env, encoding: 'utf8' });
   const write = (name, text) => writeFileSync(join(laptop.project, name), text);
   git('init', '-q', '-b', 'work');

@@ -74,3 +74,5 @@ export function prepareHome(paths: Paths): void {
     throw new NightcapError(`${paths.sockets} belongs to another user, so Nightcap will not use it.`);
   }
 }
+
+export const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(join(folder, '/'));

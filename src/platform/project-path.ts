@@ -1,5 +1,6 @@
 import { relative, resolve } from 'node:path';
 import type { Env } from './exec.ts';
+import { isWithin } from './paths.ts';
 
 // An activated `.venv`, or direnv's `PATH_add bin`, puts a folder of the project on the PATH. A box has a PATH of its
 // own, on which `python` is another program. So a run carries those folders in a variable, from its own folder.
@@ -9,14 +10,12 @@ export const PROJECT_PATH = 'NIGHTCAP_PROJECT_PATH';
 /** A workspace keeps one environment at its top, which may be above the run's folder. */
 const ENVIRONMENT_ABOVE = /^((?:\.\.\/)+)\.?venv\/bin$/;
 
-const holds = (folder: string, path: string): boolean => !/^\.\.(\/|$)/.test(relative(folder, path));
-
 /** The variable's value for a run that is started in `cwd`. Empty when no folder of its PATH is the project's. */
 export function projectPathFor(path: string, cwd: string, userHome: string): string {
   const isOfProject = (folder: string): boolean => {
     const above = ENVIRONMENT_ABOVE.exec(relative(cwd, folder))?.[1] ?? '.';
     const top = resolve(cwd, above);
-    return holds(top, folder) && !holds(top, userHome);
+    return isWithin(resolve(folder), top) && !isWithin(resolve(userHome), top);
   };
   const folders = path.split(':').filter((folder) => folder.startsWith('/') && isOfProject(folder));
   return folders.map((folder) => relative(cwd, folder) || '.').join(':');

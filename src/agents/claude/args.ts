@@ -16,6 +16,7 @@ export const GRAMMAR: Grammar = {
 
 export const ALLOW_FLAGS = '--allowedTools --allowed-tools';
 export const DENY_FLAGS = '--disallowedTools --disallowed-tools';
+export const MODE_FLAGS = '--permission-mode --dangerously-skip-permissions';
 export const HEADLESS = '-p --print';
 /** With these it would hand its work to a daemon and exit. The run is its background, so they are left out. */
 export const BACKGROUND = '--bg --background';

@@ -4,7 +4,7 @@ import { conversationIdSchema } from '../../core/model/agent.ts';
 import { replaceFile } from '../../platform/files.ts';
 import type { Launch, LaunchRequest } from '../adapter.ts';
 import { asPositionals } from '../commands/args.ts';
-import { BACKGROUND, HEADLESS, PICKS_CONVERSATION, parse } from './args.ts';
+import { BACKGROUND, HEADLESS, MODE_FLAGS, PICKS_CONVERSATION, parse } from './args.ts';
 import { bellFile } from './request-hook.ts';
 import { changedMode } from './resumed-mode.ts';
 import { withSandbox } from './sandbox.ts';
@@ -47,7 +47,7 @@ export function launch(request: LaunchRequest & { isRedirected?: boolean }): Lau
     // The user has chosen the mode of an adopted conversation anew.
     const mode = options.resume?.why === 'adopted' ? null : changedMode(request, id);
     if (mode) {
-      dropped.push('--permission-mode --dangerously-skip-permissions');
+      dropped.push(MODE_FLAGS);
       added.push('--permission-mode', mode);
     }
   } else if (!args.has(`${PICKS_CONVERSATION} --session-id`)) {

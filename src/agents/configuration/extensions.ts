@@ -1,8 +1,9 @@
 import { isAbsolute } from 'node:path';
 import type { Table } from '../../core/model/configuration.ts';
 import { quoteCommand } from '../../core/text/shell.ts';
+import { isWithin } from '../../platform/paths.ts';
 import type { Parcel } from './parcel.ts';
-import { isFile, isWithin } from './paths.ts';
+import { isFile } from './paths.ts';
 import { addListsOf, type Reach, reachOf, type Surroundings } from './programs.ts';
 import { itemsOf, oneOf, stringsOf, tableOf } from './tables.ts';
 

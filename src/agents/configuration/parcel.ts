@@ -4,10 +4,10 @@ import { basename, join, relative, resolve } from 'node:path';
 import { MB } from '../../core/limits.ts';
 import type { Configuration, Extension, Table } from '../../core/model/configuration.ts';
 import { listOf, oneLine } from '../../core/words/format.ts';
-import { abbreviateHome } from '../../platform/paths.ts';
+import { abbreviateHome, isWithin } from '../../platform/paths.ts';
 import type { Invocation } from '../commands/invocation.ts';
 import { entriesOf, homeOf } from '../reading/disk.ts';
-import { isFile, isWithin } from './paths.ts';
+import { isFile } from './paths.ts';
 import { isSecretFile, Secrets } from './secrets.ts';
 import { unique } from './tables.ts';
 

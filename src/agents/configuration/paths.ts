@@ -2,7 +2,6 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { nearestExisting } from '../../platform/files.ts';
 
-export const isWithin = (path: string, folder: string): boolean => `${path}/`.startsWith(join(folder, '/'));
 export const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
 export const hasWildcard = (pattern: string): boolean => /[*?[]/.test(pattern);
 export const asPattern = (path: string): string => path.replace(/[*?[\]\\]/g, '\\$&');

@@ -3,10 +3,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { MB } from '../../core/limits.ts';
 import { findProgram } from '../../platform/find-program.ts';
-import { expandHome } from '../../platform/paths.ts';
+import { expandHome, isWithin } from '../../platform/paths.ts';
 import { sizeOf } from '../reading/disk.ts';
 import type { Parcel } from './parcel.ts';
-import { asRegExp, isFile, isWithin, realStart } from './paths.ts';
+import { asRegExp, isFile, realStart } from './paths.ts';
 import { isSecretFile } from './secrets.ts';
 
 /** What a hook's or a server's command would run, and what of it a box must have. */

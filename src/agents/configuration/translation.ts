@@ -1,8 +1,8 @@
 import { join, relative } from 'node:path';
 import type { Configuration } from '../../core/model/configuration.ts';
 import { quoteWord } from '../../core/text/shell.ts';
-import { expandHome } from '../../platform/paths.ts';
-import { asPattern, asRegExp, isWithin, patternsInside } from './paths.ts';
+import { expandHome, isWithin } from '../../platform/paths.ts';
+import { asPattern, asRegExp, patternsInside } from './paths.ts';
 import { unique } from './tables.ts';
 
 /** On the box: the user's home, the project's root, and the folder that takes the configuration. */

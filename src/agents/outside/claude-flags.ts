@@ -2,12 +2,11 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import type { Environment } from '../../core/model/spec.ts';
-import { PICKS_CONVERSATION, parse } from '../claude/args.ts';
+import { MODE_FLAGS, PICKS_CONVERSATION, parse } from '../claude/args.ts';
 import { configFolder } from '../claude/files.ts';
 import { readJson } from '../reading/disk.ts';
 import { findRecord } from './records.ts';
 
-export const MODE_FLAGS = '--permission-mode --dangerously-skip-permissions';
 const PATH_FLAGS = `--add-dir --agents --append-system-prompt-file --mcp-config --plugin-dir --settings
   --system-prompt-file`.split(/\s+/);
 const MODEL_SWITCH = '"content":"<local-command-stdout>Set model to ';

@@ -5,7 +5,7 @@ import { withoutForeignPrograms } from '../git/foreign-programs.ts';
 import { passedOverByGit } from '../git/index-file.ts';
 import { changesThroughFilters, refuseUnfiltered, withheldChanges } from '../git/unfiltered.ts';
 import { commitWork } from '../git/work-commit.ts';
-import { isAtPaths } from '../state/changes.ts';
+import { pathOfKey } from '../state/changes.ts';
 import { deltaOf, patched, pathsOf } from '../state/inventory.ts';
 import { scan, unfinishedIn } from '../state/scan.ts';
 import { serveContent } from '../transfer/source.ts';
@@ -57,7 +57,7 @@ export async function returnProject(
     // What the branch may lack is still only here, unless the laptop says that it has it.
     const beyondBranch = new Set(purpose === 'branch' ? [...now.ignored, ...throughFilter] : []);
     const homeKeys = new Set(home);
-    const isLeft = (key: string): boolean => isAtPaths(key, beyondBranch) && !homeKeys.has(key);
+    const isLeft = (key: string): boolean => beyondBranch.has(pathOfKey(key)) && !homeKeys.has(key);
     writeBoxRecord(context, root, { ...record, returned: changes.filter(([key]) => !isLeft(key)) });
   }
   await say(wire, { type: 'noted' });

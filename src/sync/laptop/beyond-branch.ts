@@ -1,6 +1,6 @@
 import { hashAsCheckedOut } from '../git/history.ts';
 import type { Repo } from '../git/repo.ts';
-import { isAtPaths, pathInRepo, repoAround } from '../state/changes.ts';
+import { pathInRepo, pathOfKey, repoAround } from '../state/changes.ts';
 import { contentOf, deltaOf, fileKey, type Inventory, isSameToGit } from '../state/inventory.ts';
 
 // A branch holds neither ignored files nor what a filter keeps out of commits. Such a change has come home only when
@@ -31,7 +31,7 @@ export interface BeyondBranch {
 
 export async function compareBeyondBranch(comparison: Comparison): Promise<BeyondBranch> {
   const { paths, sent, base, ours, theirs } = comparison;
-  const changed = deltaOf(sent, theirs).flatMap(([key]) => (isAtPaths(key, paths) ? key : []));
+  const changed = deltaOf(sent, theirs).flatMap(([key]) => (paths.has(pathOfKey(key)) ? key : []));
   const isInCheckout = (key: string): boolean =>
     base.get(key) === theirs.get(key) || isSameToGit(ours.get(key), theirs.get(key));
   const notHome = new Set(changed.filter((key) => !isInCheckout(key)));

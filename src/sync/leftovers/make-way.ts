@@ -4,7 +4,8 @@ import { basename, dirname, join } from 'node:path';
 import { KB, MB } from '../../core/limits.ts';
 import { numbered, slugOf } from '../../core/text/slug.ts';
 import type { SyncContext } from '../context.ts';
-import { type Inventory, partsOf } from '../state/inventory.ts';
+import { pathOfKey } from '../state/changes.ts';
+import type { Inventory } from '../state/inventory.ts';
 import { isWithin, onDisk, parentOf, statOf } from '../state/paths.ts';
 import type { Scan } from '../state/scan.ts';
 import { isWorktree, removeWorktree, worktreesOutside } from './checkouts.ts';
@@ -75,9 +76,6 @@ export function removeInnerWorktrees({ root, inventory, repos }: Scan): Inventor
   const inner = [...repos].filter(([path, repo]) => path !== '' && isWorktree(repo) && isWithin(repo.gitDir, root));
   if (inner.length === 0) return inventory;
   for (const [, worktree] of inner) removeWorktree(worktree);
-  const isRemoved = (key: string): boolean => {
-    const { kind, repo, name } = partsOf(key);
-    return inner.some(([path]) => isWithin(kind === 'file' ? name : repo, path));
-  };
+  const isRemoved = (key: string): boolean => inner.some(([path]) => isWithin(pathOfKey(key), path));
   return new Map([...inventory].filter(([key]) => !isRemoved(key)));
 }

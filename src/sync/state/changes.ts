@@ -19,10 +19,10 @@ export function isKind(key: string, ...kinds: Kind[]): boolean {
   return kinds.includes(partsOf(key).kind);
 }
 
-/** Whether a key is that of a file at one of `paths`, or belongs to a repository at one. */
-export function isAtPaths(key: string, paths: ReadonlySet<string>): boolean {
+/** The path of the key's file, or of the repository that the key belongs to. */
+export function pathOfKey(key: string): string {
   const { kind, repo, name } = partsOf(key);
-  return paths.has(kind === 'file' ? name : repo);
+  return kind === 'file' ? name : repo;
 }
 
 /** The repositories of which anything but files is among these entries. */

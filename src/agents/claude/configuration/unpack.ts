@@ -3,12 +3,13 @@ import { join, resolve } from 'node:path';
 import type { Table } from '../../../core/model/configuration.ts';
 import { listOf } from '../../../core/words/format.ts';
 import { exec } from '../../../platform/exec.ts';
+import { isWithin } from '../../../platform/paths.ts';
 import { asPositionals } from '../../commands/args.ts';
-import { asPattern, hasWildcard, isWithin } from '../../configuration/paths.ts';
+import { asPattern, hasWildcard } from '../../configuration/paths.ts';
 import { readTable } from '../../configuration/settings-file.ts';
 import { filtered, isSame, merged, stringsOf, tableOf, valueAt } from '../../configuration/tables.ts';
 import type { Unpacked, Unpacking } from '../../configuration/unpacking.ts';
-import { ALLOW_FLAGS, DENY_FLAGS, parse } from '../args.ts';
+import { ALLOW_FLAGS, DENY_FLAGS, MODE_FLAGS, parse } from '../args.ts';
 import { configFolder } from '../files.ts';
 import { sandboxProblem } from '../sandbox.ts';
 import { addedFolderOf, flagsForInstructions } from './added-folder.ts';
@@ -18,7 +19,6 @@ import { isOfTheMachine, PROMPT_FILE_FLAGS } from './pack.ts';
 import { anchored, mergedRules, translated } from './rules.ts';
 
 const ANSWER_WITHIN_MS = 20_000;
-const MODE_FLAGS = '--permission-mode --dangerously-skip-permissions';
 /** What these named is part of the configuration now. */
 const REPLACED_FLAGS = `--settings --setting-sources --mcp-config --plugin-dir --add-dir ${PROMPT_FILE_FLAGS.join(' ')}`;
 

@@ -260,8 +260,9 @@ test('Claude Code does not plan again once its plan has been approved', LONG, as
   const run = await world.json('run', '--no-check', '--', 'claude', '--permission-mode', 'plan', '--', TASK);
   await expect.poll(() => world.log(run), PATIENT).toMatch(/enter\W+to\W+confirm/);
   const approve = () => world.client.type(run, Buffer.from('\r'));
-  // The dialog passes over keys in its first moments.
-  await expect.poll(async () => api.requests.length > 1 || void (await approve()), PATIENT).toBe(true);
+  // The dialog passes over keys in its first moments, and for as long as they keep coming quickly.
+  const unhurried = { ...PATIENT, interval: 2000 };
+  await expect.poll(async () => api.requests.length > 1 || void (await approve()), unhurried).toBe(true);
   await taken();
   const transcripts = () => execFileSync('grep', ['-rh', 'permission-mode', '.claude/projects'], { cwd: world.home });
   await expect.poll(() => transcripts().toString(), PATIENT).toContain('"permissionMode":"default"');
